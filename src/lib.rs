@@ -36,5 +36,5 @@ pub mod picture;
 pub mod render;
 pub mod scene;
 
-pub use error::{Error, Result};
+pub use error::{Error, ErrorKind, Result};
 pub use glam;

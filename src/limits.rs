@@ -1,6 +1,6 @@
 //! Sizes past which input is refused. Each is well above real use.
 
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// The most that there may be of something.
 #[derive(Clone, Copy, Debug)]
@@ -19,7 +19,7 @@ impl Limit {
 
     /// The refusal, for callers that stop counting once they are over.
     pub(crate) fn exceeded(self) -> Error {
-        Error::new(format!("over the limit of {} {}", self.most, self.what))
+        Error::of_kind(ErrorKind::Limit, format!("over the limit of {} {}", self.most, self.what))
     }
 }
 

@@ -8,6 +8,7 @@ mod key;
 pub(crate) mod lanes;
 pub(crate) mod morton;
 mod pages;
+pub(crate) mod parallel;
 mod plane;
 pub(crate) mod radix;
 pub mod tiled;

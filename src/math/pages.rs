@@ -1,6 +1,6 @@
 //! Large arrays on huge pages, which spare random reads most of their TLB misses and first writes their faults.
 
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 use bytemuck::Pod;
 use memmap2::MmapMut;
 use std::marker::PhantomData;
@@ -53,5 +53,5 @@ pub(crate) fn check_memory(bytes: u64) -> Result<usize> {
 }
 
 fn out_of_memory(bytes: u64) -> Error {
-    Error::new(format!("needs {} MiB, which is over this machine's limit", bytes >> 20))
+    Error::of_kind(ErrorKind::Limit, format!("needs {} MiB, which is over this machine's limit", bytes >> 20))
 }

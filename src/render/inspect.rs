@@ -2,7 +2,7 @@
 
 use super::Renderer;
 use super::met::Met;
-use super::wave::{Request, WAVE};
+use super::wave::{Request, WAVE, Wave};
 use crate::accel::Ray;
 use crate::scene::{MaterialId, NodeId};
 use crate::{Error, Result};
@@ -78,9 +78,13 @@ impl Renderer<'_> {
             let numbers = first..samples.min(first + WAVE as u32);
             let mut log =
                 Log(vec![TracedPath { radiance: Vec3::ZERO, vertices: Vec::new(), escape: None }; numbers.len()]);
-            let done = self.with_wave(|wave| {
-                wave.trace(&self.setup, &[Request { pixel, numbers }], false, Some(&mut log), &|| true)
-            });
+            let done = Wave::new(self.world().accelerator().tracer()).trace(
+                &self.setup,
+                &[Request { pixel, numbers }],
+                false,
+                Some(&mut log),
+                &|| true,
+            );
             log.0
                 .into_iter()
                 .zip(done.into_iter().flat_map(|done| done.colors))

@@ -26,8 +26,6 @@ pub struct Progress {
 /// Renders one scene. It may fill any number of films, one after another or at once.
 pub struct Renderer<'a> {
     pub(super) setup: Setup<'a>,
-    /// Workspaces that no thread is using.
-    spare: Mutex<Vec<Wave<'a>>>,
 }
 
 /// All that paths read, and none of what they write.
@@ -52,16 +50,27 @@ impl<'a> Renderer<'a> {
         let (placements, lights) = rayon::join(|| Placements::new(survey), || Lights::new(survey));
         let has_large_meshes = scene.meshes.iter().map(|stored| stored.mesh.positions.len()).sum::<usize>() > 10_000;
         let (settings, materials) = (scene.settings, Materials::new(scene));
-        Ok(Self {
-            setup: Setup { world, settings, lens, placements, materials, lights: lights?, has_large_meshes },
-            spare: Mutex::default(),
-        })
+        Ok(Self { setup: Setup { world, settings, lens, placements, materials, lights: lights?, has_large_meshes } })
     }
 
     /// Looks through another camera from now on.
     pub fn set_camera(&mut self, camera: &Camera) -> Result<()> {
         self.setup.lens = Lens::new(camera, self.setup.world.survey().origin(), &self.setup.settings)?;
         Ok(())
+    }
+
+    /// Renders with other settings and another camera from now on. Nothing is built again, so `settings.accel` is
+    /// not read. After an error the renderer is as it was.
+    pub fn set_view(&mut self, camera: &Camera, settings: &Settings) -> Result<()> {
+        settings.validate()?;
+        self.setup.lens = Lens::new(camera, self.setup.world.survey().origin(), settings)?;
+        self.setup.settings = *settings;
+        Ok(())
+    }
+
+    /// The world that it renders.
+    pub fn world(&self) -> &'a World<'a> {
+        self.setup.world
     }
 
     /// An empty film of the scene's size, with these channels and those that its background needs.
@@ -96,17 +105,16 @@ impl<'a> Renderer<'a> {
         let tiles_per_job = (WAVE / Tile::PIXELS / most).max(1);
         // Where there are too few tiles to go round, several threads work on the samples of each.
         let width = (4 * rayon::current_num_threads() * tiles_per_job / work.len().max(1)).clamp(1, 256);
-        let job = Job { renderer: self, size, channels, width, report: &report, is_stopped: &AtomicBool::new(false) };
+        let job = Job {
+            renderer: self,
+            size,
+            channels,
+            width,
+            report: &report,
+            is_stopped: &AtomicBool::new(false),
+            spare: Mutex::default(),
+        };
         work.par_chunks_mut(tiles_per_job).with_max_len(4).try_for_each(|tiles| job.run(tiles))
-    }
-
-    pub(super) fn with_wave<T>(&self, work: impl FnOnce(&mut Wave<'a>) -> T) -> T {
-        let spare = || self.spare.lock().expect("no thread panics while it holds the list");
-        let wave = spare().pop();
-        let mut wave = wave.unwrap_or_else(|| Wave::new(self.setup.world.accelerator().tracer()));
-        let result = work(&mut wave);
-        spare().push(wave);
-        result
     }
 }
 
@@ -118,6 +126,8 @@ struct Job<'a, 'b> {
     width: usize,
     report: &'b (dyn Fn(Progress) -> ControlFlow<()> + Sync),
     is_stopped: &'b AtomicBool,
+    /// Workspaces that no thread is using.
+    spare: Mutex<Vec<Wave<'a>>>,
 }
 
 impl<'a> Job<'a, '_> {
@@ -156,7 +166,16 @@ impl<'a> Job<'a, '_> {
         };
         let trace =
             |wave: &mut Wave<'a>| wave.trace(&self.renderer.setup, requests, self.channels.layers, None, &goes_on);
-        if self.is_stopped.load(Ordering::Relaxed) { None } else { self.renderer.with_wave(trace) }
+        if self.is_stopped.load(Ordering::Relaxed) { None } else { self.with_wave(trace) }
+    }
+
+    fn with_wave<T>(&self, work: impl FnOnce(&mut Wave<'a>) -> T) -> T {
+        let spare = || self.spare.lock().expect("no thread panics while it holds the list");
+        let wave = spare().pop();
+        let mut wave = wave.unwrap_or_else(|| Wave::new(self.renderer.world().accelerator().tracer()));
+        let result = work(&mut wave);
+        spare().push(wave);
+        result
     }
 
     fn tell(&self, progress: Progress) {

@@ -1,6 +1,6 @@
 //! The scene as it is written: a directed acyclic graph of nodes, in which shared things are stored once.
 
-use super::{Camera, Environment, Light, Material, Settings};
+use super::{Camera, Environment, Light, Material, Settings, rank};
 use crate::mesh::Mesh;
 use glam::DAffine3;
 use std::ops::{Index, IndexMut};
@@ -72,6 +72,13 @@ impl Node {
     #[inline]
     pub(crate) fn copy_transform(&self, copy: usize) -> DAffine3 {
         self.copies.as_ref().map_or(self.transform, |copies| self.transform * copies[copy])
+    }
+
+    /// The copies that are drawn, each with its number and its [`Self::copy_transform`]. A hidden node has none, and
+    /// a copy that is pressed to a line or a point has no area to draw.
+    pub(crate) fn drawn_copies(&self) -> impl Iterator<Item = (usize, DAffine3)> {
+        let count = if self.hidden { 0 } else { self.copy_count() };
+        (0..count).map(|copy| (copy, self.copy_transform(copy))).filter(|(_, transform)| rank(transform) >= 2)
     }
 }
 

@@ -5,7 +5,7 @@ use super::distribution::{Intervals, accumulate};
 use crate::math::lanes::{Floats, safe_sqrt};
 use crate::math::{Basis, Vectors, as_key};
 use crate::render::lens::polar;
-use crate::scene::{Light, Scene, Survey, rank};
+use crate::scene::{Light, Scene, Survey};
 use crate::{Result, limits};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -48,9 +48,11 @@ impl Suns {
             let below =
                 below.map(|(&(towards, angle), &sum)| (Vec3::from(towards.map(f32::from_bits)).as_dvec3(), angle, sum));
             let (inner, mut outer): (Vec<_>, _) = (own.chain(below).collect(), Gathered::new());
-            for copy in (0..node.copy_count()).take_while(|_| !inner.is_empty()) {
-                let transform = node.copy_transform(copy);
-                for &(towards, angle, irradiance) in inner.iter().filter(|_| rank(&transform) >= 2) {
+            if inner.is_empty() {
+                continue;
+            }
+            for (_, transform) in node.drawn_copies() {
+                for &(towards, angle, irradiance) in &inner {
                     let Some(towards) = transform.transform_vector3(towards).try_normalize() else { continue };
                     *outer.entry((as_key(towards.as_vec3().to_array()), angle)).or_default() += irradiance;
                 }
