@@ -13,4 +13,5 @@ mod regression;
 mod render;
 mod render_cases;
 mod scene_files;
+mod stored_data;
 mod support;

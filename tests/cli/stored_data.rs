@@ -1,0 +1,60 @@
+//! What a release wrote opens in every later one, and samples keep their values until their version rises.
+//!
+//! The files in `tests/data/release-0.1` were written by that release, so they must never be made again.
+
+use crate::support::{Sandbox, repository};
+use raywright::render::SAMPLING_VERSION;
+use xxhash_rust::xxh3::Xxh3;
+
+fn released(name: &str) -> String {
+    repository(&format!("tests/data/release-0.1/{name}"))
+}
+
+/// A hash of the values in every channel of an EXR file, however they are compressed.
+fn pixel_hash(path: impl AsRef<std::path::Path>) -> u64 {
+    let image = exr::prelude::read_first_flat_layer_from_file(path).unwrap();
+    let mut hash = Xxh3::new();
+    for channel in &image.layer_data.channel_data.list {
+        for value in channel.sample_data.values_as_f32() {
+            hash.update(&value.to_le_bytes());
+        }
+    }
+    hash.digest()
+}
+
+/// If this fails, a change has given samples other values. Undo that, or raise the version and pin the new hashes.
+#[test]
+fn samples_have_the_values_of_their_sampling_version() {
+    let sandbox = Sandbox::new();
+    let scene = released("everything.toml");
+    let hash_with = |flags: &str| {
+        let mut arguments = vec!["render", &scene, "--size", "64x40", "-o", "pinned.exr"];
+        arguments.extend(flags.split_whitespace());
+        sandbox.run(&arguments);
+        pixel_hash(sandbox.path("pinned.exr"))
+    };
+    let with_layers = hash_with("--samples 8 --layers");
+    let with_sky = hash_with(
+        "--samples 4 --filter box --background environment
+         -D render.bounces=2 -D environment.strength=2 -D camera.aperture=0",
+    );
+    assert_eq!((SAMPLING_VERSION, with_layers, with_sky), (1, 0x5a86_c7b7_3bb8_9fb0, 0xed2e_5c7a_b7ee_a519));
+}
+
+#[test]
+fn a_checkpoint_and_parts_of_release_0_1_give_their_picture() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["merge", &released("whole.checkpoint"), "-o", "whole.exr"]);
+    sandbox.run(&["merge", &released("1.part"), &released("0.part"), "-o", "parts.exr"]);
+    for name in ["whole.exr", "parts.exr"] {
+        assert_eq!(pixel_hash(sandbox.path(name)), pixel_hash(released("everything.exr")), "{name}");
+    }
+}
+
+#[test]
+fn a_reference_of_release_0_1_still_judges_its_scene() {
+    let sandbox = Sandbox::new();
+    let scene = released("everything.toml");
+    sandbox.run(&["test", &scene]);
+    sandbox.expect(1, &["test", &scene, "-D", "materials.screen.emission_strength=1"]);
+}
