@@ -1,6 +1,6 @@
 //! Bar charts, as SVG.
 
-use super::svg::escape;
+use super::xml::escape;
 use std::fmt;
 
 const LABEL_WIDTH: usize = 110;
@@ -41,6 +41,13 @@ pub struct Bar {
     pub spread: Option<f64>,
 }
 
+impl Bar {
+    /// Half the length of its error bar, which never reaches below 0.
+    fn error(&self) -> f64 {
+        self.value * self.spread.unwrap_or(0.0).min(1.0)
+    }
+}
+
 impl From<f64> for Bar {
     fn from(value: f64) -> Self {
         Self { value, spread: None }
@@ -51,14 +58,18 @@ impl fmt::Display for Bar {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let decimals = if self.value > 0.0 { (2.0 - self.value.log10().floor()).clamp(0.0, 5.0) } else { 0.0 };
         write!(f, "{:.*}", decimals as usize, self.value)?;
-        self.spread.iter().try_for_each(|spread| write!(f, " ±{:.0}%", spread * 100.0))
+        if let Some(spread) = self.spread {
+            write!(f, " ±{:.0}%", spread * 100.0)?;
+        }
+        Ok(())
     }
 }
 
 impl fmt::Display for Chart {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let width = LABEL_WIDTH + PANEL_WIDTH * self.panels.len();
-        let (height, title) = (HEADER_HEIGHT + ROW_HEIGHT * self.rows.len() + 10, escape(&self.title));
+        let height = HEADER_HEIGHT + ROW_HEIGHT * self.rows.len() + 10;
+        let title = escape(&self.title);
         write!(f, r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}""#)?;
         writeln!(f, r#" viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="12">"#)?;
         writeln!(f, r#"<title>{title}</title><rect width="100%" height="100%" fill="white"/>"#)?;
@@ -66,9 +77,9 @@ impl fmt::Display for Chart {
         for (row, name) in self.rows.iter().enumerate() {
             writeln!(f, r#"<text x="10" y="{}">{}</text>"#, middle_of(row) + 4, escape(name))?;
         }
-        for (column, (panel, color)) in self.panels.iter().zip(COLORS.iter().cycle()).enumerate() {
+        for (column, panel) in self.panels.iter().enumerate() {
             writeln!(f, r#"<g transform="translate({})">"#, LABEL_WIDTH + PANEL_WIDTH * column)?;
-            panel.write(f, color)?;
+            panel.write(f, COLORS[column % COLORS.len()])?;
             writeln!(f, "</g>")?;
         }
         writeln!(f, "</svg>")
@@ -78,10 +89,12 @@ impl fmt::Display for Chart {
 impl Panel {
     fn write(&self, f: &mut fmt::Formatter, color: &str) -> fmt::Result {
         writeln!(f, r#"<text y="{}" font-weight="bold">{}</text>"#, HEADER_HEIGHT - 10, escape(&self.title))?;
-        let error = |bar: &Bar| bar.value * bar.spread.unwrap_or(0.0).min(1.0);
-        let scale = LONGEST_BAR / self.bars.iter().map(|bar| bar.value + error(bar)).fold(1e-300, f64::max);
+        let longest = self.bars.iter().map(|bar| bar.value + bar.error()).fold(1e-300, f64::max);
+        let scale = LONGEST_BAR / longest;
         for (row, bar) in self.bars.iter().enumerate() {
-            let (y, length, error) = (middle_of(row), bar.value * scale, error(bar) * scale);
+            let y = middle_of(row);
+            let length = bar.value * scale;
+            let error = bar.error() * scale;
             writeln!(f, r#"<rect y="{}" width="{length:.1}" height="16" fill="{color}"/>"#, y - 8)?;
             writeln!(f, r#"<path d="M{:.1} {y}h{:.1}" stroke="black"/>"#, length - error, 2.0 * error)?;
             writeln!(f, r#"<text x="{:.1}" y="{}">{}</text>"#, length + error + 4.0, y + 4, Bar::from(bar.value))?;

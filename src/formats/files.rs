@@ -1,19 +1,14 @@
 //! The files that one load reads.
 
-use crate::math::check_memory;
+use super::image_file::decode::{decode_bytes, decode_image};
+use super::input;
 use crate::picture::Bitmap;
-use crate::{Error, Result, limits};
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use image::{DynamicImage, ImageDecoder, ImageReader};
-use rayon::prelude::*;
+use crate::{Error, ErrorKind, Result};
+use image::DynamicImage;
 use std::collections::{BTreeSet, HashMap};
-use std::fs::File;
-use std::io::{self, BufRead, Cursor, Read, Seek, SeekFrom};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
-
-/// A large file is read in parts of this size on all cores, since filling fresh memory is most of the cost.
-const PART_BYTES: usize = 4 << 20;
 
 /// An image that the first thread to ask for it decodes.
 type SharedImage = Arc<OnceLock<Result<Arc<Bitmap>>>>;
@@ -30,20 +25,20 @@ pub struct Files {
 impl Files {
     /// Reads a whole file, and notes that the scene depends on it. Devices and pipes are refused.
     pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
-        let bytes = read_in_parts(path).map_err(|error| Error::file(path, error))?;
-        lock(&self.paths).insert(path.to_owned());
+        let bytes = input::read(path)?;
+        self.note(path.to_owned());
         Ok(bytes)
     }
 
     /// Reads a text file. A byte-order mark is obeyed and removed; without one, the bytes stay as they are.
     pub(crate) fn read_text(&self, path: &Path) -> Result<Vec<u8>> {
-        decode_text(self.read(path)?).map_err(|error| Error::file(path, error))
+        decode_text(self.read(path)?).map_err(|error| Error::of_kind(ErrorKind::Limit, error).in_file(path))
     }
 
     /// Decodes an image, or shares the copy that was decoded before.
     pub fn image(&self, path: &Path) -> Result<Arc<Bitmap>> {
-        let canonical = path.canonicalize().map_err(|error| Error::file(path, error))?;
-        lock(&self.paths).insert(path.to_owned());
+        let canonical = path.canonicalize().map_err(|error| Error::io(path, error))?;
+        self.note(path.to_owned());
         let image = Arc::clone(lock(&self.images).entry(canonical).or_default());
         // Decoding must stay off rayon's pool: a thread that waited there could pick up a task that wants this image.
         image.get_or_init(|| Ok(self.bitmap(decode_image(path)?, path))).clone()
@@ -51,7 +46,7 @@ impl Files {
 
     /// Decodes an image that is stored inside the file at `path`.
     pub(crate) fn embedded_image(&self, bytes: &[u8], path: &Path) -> Result<Arc<Bitmap>> {
-        let image = decode(ImageReader::new(Cursor::new(bytes))).map_err(|error| error.in_file(path))?;
+        let image = decode_bytes(bytes).map_err(|error| error.in_file(path))?;
         Ok(self.bitmap(image, path))
     }
 
@@ -59,15 +54,13 @@ impl Files {
         let mut bitmap = Bitmap::from(image);
         let bad = bitmap.zero_bad_values();
         if bad > 0 {
-            self.warn(Error::file(
-                path,
-                format!("values that are NaN, infinite or negative count as 0 ({bad} in all)"),
-            ));
+            let message = format!("values that are NaN, infinite or negative count as 0 ({bad} in all)");
+            self.warn(Error::malformed(message).in_file(path));
         }
         Arc::new(bitmap)
     }
 
-    /// Notes a file that a model names, though it is not read or is missing, so that no output takes its place.
+    /// Notes a file that the load depends on, even one that is not read or is missing, so that no output takes its place.
     pub(crate) fn note(&self, path: PathBuf) {
         lock(&self.paths).insert(path);
     }
@@ -79,59 +72,67 @@ impl Files {
 
     /// The files that were read or named, and the warnings, each sorted, so that threads do not change their order.
     pub fn finish(self) -> (Vec<PathBuf>, Vec<Error>) {
-        (lock(&self.paths).iter().cloned().collect(), lock(&self.warnings).iter().cloned().collect())
+        let paths = lock(&self.paths).iter().cloned().collect();
+        let warnings = lock(&self.warnings).iter().cloned().collect();
+        (paths, warnings)
     }
 }
 
-/// Decodes an image in its own bit depth. Its content tells the format, or else its extension.
-pub fn decode_image(path: &Path) -> Result<DynamicImage> {
-    let reader = length_of_regular_file(path).and_then(|_| ImageReader::open(path));
-    reader.map_err(Error::new).and_then(decode).map_err(|error| error.in_file(path))
-}
-
-fn decode(reader: ImageReader<impl BufRead + Seek>) -> Result<DynamicImage> {
-    let mut reader = reader.with_guessed_format().map_err(Error::new)?;
-    reader.no_limits();
-    let decoder = reader.into_decoder().map_err(Error::new)?;
-    let (width, height) = decoder.dimensions();
-    if width == 0 || height == 0 {
-        return Err(Error::new("the image has no pixels"));
+/// Obeys and removes a byte-order mark. It fails only for lack of memory.
+pub(super) fn decode_text(mut bytes: Vec<u8>) -> io::Result<Vec<u8>> {
+    match bytes.as_slice() {
+        [0xff, 0xfe, text @ ..] => decode_utf16(text, u16::from_le_bytes),
+        [0xfe, 0xff, text @ ..] => decode_utf16(text, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, ..] => {
+            bytes.drain(..3);
+            Ok(bytes)
+        }
+        _ => Ok(bytes),
     }
-    limits::TEXTURE_PIXELS.check(u64::from(width) * u64::from(height))?;
-    check_memory(decoder.total_bytes())?;
-    DynamicImage::from_decoder(decoder).map_err(Error::new)
 }
 
-pub(super) fn decode_text(bytes: Vec<u8>) -> io::Result<Vec<u8>> {
-    // No byte-order mark starts with ASCII, and a model is too large to copy for nothing.
-    if bytes.first().is_none_or(u8::is_ascii) {
-        return Ok(bytes);
+/// Whatever is not UTF-16 becomes U+FFFD.
+fn decode_utf16(bytes: &[u8], code_unit: fn([u8; 2]) -> u16) -> io::Result<Vec<u8>> {
+    let (pairs, odd_byte) = bytes.as_chunks();
+    let mut units = pairs.iter().map(|&pair| code_unit(pair)).peekable();
+    // Converting a file that had a mark already leaves it with two.
+    units.next_if_eq(&0xfeff);
+    let mut text = String::new();
+    text.try_reserve(pairs.len())?;
+    for character in char::decode_utf16(units) {
+        text.push(character.unwrap_or(char::REPLACEMENT_CHARACTER));
     }
-    let mut text = Vec::new();
-    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(&*bytes).read_to_end(&mut text)?;
-    Ok(text)
-}
-
-fn read_in_parts(path: &Path) -> io::Result<Vec<u8>> {
-    let mut bytes = vec![0; check_memory(length_of_regular_file(path)?).map_err(io::Error::other)?];
-    bytes.par_chunks_mut(PART_BYTES).enumerate().try_for_each(|(index, part)| {
-        let mut file = File::open(path)?;
-        file.seek(SeekFrom::Start((index * PART_BYTES) as u64))?;
-        file.read_exact(part)
-    })?;
-    Ok(bytes)
-}
-
-/// Asks before opening, since opening a pipe waits for a writer.
-fn length_of_regular_file(path: &Path) -> io::Result<u64> {
-    match path.metadata()? {
-        file if file.is_file() => Ok(file.len()),
-        folder if folder.is_dir() => Err(io::Error::other("is a folder, not a file")),
-        _ => Err(io::Error::other("is a device or a pipe, not a regular file")),
+    let ends_in_high_surrogate = pairs.last().is_some_and(|&pair| (0xd800..0xdc00).contains(&code_unit(pair)));
+    if !odd_byte.is_empty() && !ends_in_high_surrogate {
+        text.push(char::REPLACEMENT_CHARACTER);
     }
+    Ok(text.into_bytes())
 }
 
 /// Locks a mutex. A panic in another thread reaches the caller through rayon, so poisoning adds nothing.
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_byte_order_mark_is_obeyed_and_other_text_is_left_alone() {
+        let cases: [(&[u8], &[u8]); 9] = [
+            (b"", b""),
+            (b"\xe9a", b"\xe9a"),
+            (b"\xef\xbb\xbfa\xe9", b"a\xe9"),
+            (b"\xff\xfe", b""),
+            (b"\xff\xfe\xff\xfea\0\xe9\0", "aé".as_bytes()),
+            (b"\xfe\xff\0a\xd8\x3d\xde\x00", "a\u{1f600}".as_bytes()),
+            (b"\xfe\xff\xd8\x3d\0a", "\u{fffd}a".as_bytes()),
+            (b"\xfe\xff\0a\0", "a\u{fffd}".as_bytes()),
+            (b"\xfe\xff\0a\xd8\x3d\xde", "a\u{fffd}".as_bytes()),
+        ];
+        for (bytes, text) in cases {
+            assert_eq!(decode_text(bytes.to_vec()).unwrap(), text, "{bytes:?}");
+        }
+    }
 }

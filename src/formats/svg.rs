@@ -1,13 +1,16 @@
 //! SVG files.
 
+use super::records::write_records;
 use crate::draw::{Drawing, Face};
 use crate::picture::color::{linear_to_srgb, luminance};
-use glam::{DVec2, Vec3};
-use rayon::prelude::*;
+use glam::{DVec2, UVec2, Vec3};
 use std::io::{self, Write};
 
 /// Some programs refuse very long attributes, so a polyline goes on in a new element after this many segments.
 const MOST_SEGMENTS: usize = 4096;
+const ELEMENTS_PER_TASK: usize = 512;
+/// On paper darker than this, lines are white.
+const MIDDLE_GREY: f32 = 0.18;
 
 /// How a drawing is put on the page.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,81 +22,96 @@ pub struct Page {
 }
 
 /// Writes a drawing, with a `polygon` for each face and a `polyline` for each line.
-pub fn write(file: &mut impl Write, drawing: &Drawing, Page { background, line_width }: Page) -> io::Result<()> {
-    let [width, height] = drawing.size.to_array();
+pub fn write(file: &mut impl Write, drawing: &Drawing, page: Page) -> io::Result<()> {
+    write_document(file, drawing, page)
+}
+
+fn write_document(file: &mut dyn Write, drawing: &Drawing, page: Page) -> io::Result<()> {
+    let UVec2 { x: width, y: height } = drawing.size;
     let size = format!(r#"width="{width}" height="{height}""#);
-    // Enough for a hundred thousand steps along the longer side, so that the figure bears enlarging.
-    let decimals = 5 - width.max(height).max(1).ilog10().min(4) as usize;
     writeln!(file, r#"<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {width} {height}">"#)?;
-    background.into_iter().try_for_each(|color| writeln!(file, r#"<rect {size} fill="{}"/>"#, hex(color)))?;
-
-    // Two antialiased edges let the background through between them. A border of the face's own colour closes
-    // that gap, and stays one pixel of the screen wide however far the figure is enlarged.
-    if !drawing.faces.is_empty() {
-        writeln!(file, "<style>.raywright-faces polygon {{ vector-effect: non-scaling-stroke }}</style>")?;
+    if let Some(color) = page.background {
+        writeln!(file, r#"<rect {size} fill="{}"/>"#, hex(color))?;
     }
-    group(file, r#"class="raywright-faces" stroke-width="1""#, &drawing.faces, |Face { corners, color, .. }| {
-        let (points, color) = (points(corners.iter().map(|corner| corner.truncate()), decimals), hex(*color));
-        format!("<polygon points=\"{points}\" fill=\"{color}\" stroke=\"{color}\"/>\n")
-    })?;
+    let precision = Precision::for_size(drawing.size);
+    write_faces(file, &drawing.faces, precision)?;
 
-    let is_dark = background.is_some_and(|color| luminance(color) < 0.18);
+    let is_dark = page.background.is_some_and(|color| luminance(color) < MIDDLE_GREY);
     let ink = if is_dark { "#ffffff" } else { "#000000" };
-    let polyline = |line: &Vec<DVec2>| {
-        let parts = (0..line.len().saturating_sub(1)).step_by(MOST_SEGMENTS);
-        let parts = parts.map(|start| points(line[start..].iter().copied().take(MOST_SEGMENTS + 1), decimals));
-        parts.map(|points| format!("<polyline points=\"{points}\"/>\n")).collect()
-    };
-    let pen = |width| format!(r#"fill="none" stroke="{ink}" stroke-width="{width}" stroke-linecap="round""#);
-    let dashes = format!(r#"stroke-opacity="0.55" stroke-dasharray="{}""#, 4.0 * line_width);
-    let hidden = format!(r#"class="raywright-hidden-lines" {} {dashes}"#, pen(line_width / 2.0));
-    group(file, &hidden, &drawing.hidden_lines, polyline)?;
-    group(file, &format!(r#"class="raywright-lines" {}"#, pen(line_width)), &drawing.lines, polyline)?;
+    let stroke = |width: f32| format!(r#"fill="none" stroke="{ink}" stroke-width="{width}" stroke-linecap="round""#);
+    let dashes = format!(r#"stroke-opacity="0.55" stroke-dasharray="{}""#, 4.0 * page.line_width);
+    let hidden = format!(r#"class="raywright-hidden-lines" {} {dashes}"#, stroke(page.line_width / 2.0));
+    let visible = format!(r#"class="raywright-lines" {}"#, stroke(page.line_width));
+    write_lines(file, &hidden, &drawing.hidden_lines, precision)?;
+    write_lines(file, &visible, &drawing.lines, precision)?;
     writeln!(file, "</svg>")
 }
 
-fn group<T: Sync>(
-    file: &mut impl Write,
-    attributes: &str,
-    items: &[T],
-    element: impl Fn(&T) -> String + Sync,
-) -> io::Result<()> {
-    if items.is_empty() {
+fn write_faces(file: &mut dyn Write, faces: &[Face], precision: Precision) -> io::Result<()> {
+    if faces.is_empty() {
         return Ok(());
     }
-    writeln!(file, r#"<g {attributes} stroke-linejoin="round">"#)?;
-    for batch in items.chunks(1 << 14) {
-        file.write_all(batch.par_iter().map(&element).collect::<String>().as_bytes())?;
-    }
+    // Two antialiased edges let the background through between them. A border of the face's own colour closes
+    // that gap, and stays one pixel of the screen wide however far the figure is enlarged.
+    writeln!(file, "<style>.raywright-faces polygon {{ vector-effect: non-scaling-stroke }}</style>")?;
+    open_group(file, r#"class="raywright-faces" stroke-width="1""#)?;
+    write_records(file, faces.len(), ELEMENTS_PER_TASK, |text, index| {
+        let face = &faces[index];
+        let corners: Vec<DVec2> = face.corners.iter().map(|corner| corner.truncate()).collect();
+        let points = precision.points(&corners);
+        let color = hex(face.color);
+        text.extend(format!("<polygon points=\"{points}\" fill=\"{color}\" stroke=\"{color}\"/>\n").as_bytes());
+    })?;
     writeln!(file, "</g>")
 }
 
-fn points(points: impl Iterator<Item = DVec2>, decimals: usize) -> String {
-    let scale = f64::from(10_u32.pow(decimals as u32));
-    // Adding zero turns -0 into 0.
-    let rounded = points.map(|point| (point * scale).round() / scale + 0.0);
-    rounded.map(|point| format!("{},{}", point.x, point.y)).collect::<Vec<_>>().join(" ")
+fn write_lines(file: &mut dyn Write, attributes: &str, lines: &[Vec<DVec2>], precision: Precision) -> io::Result<()> {
+    if lines.is_empty() {
+        return Ok(());
+    }
+    open_group(file, attributes)?;
+    write_records(file, lines.len(), ELEMENTS_PER_TASK, |text, index| {
+        let line = &lines[index];
+        let segments = line.len().saturating_sub(1);
+        for first in (0..segments).step_by(MOST_SEGMENTS) {
+            let last = segments.min(first + MOST_SEGMENTS);
+            let points = precision.points(&line[first..=last]);
+            text.extend(format!("<polyline points=\"{points}\"/>\n").as_bytes());
+        }
+    })?;
+    writeln!(file, "</g>")
+}
+
+fn open_group(file: &mut dyn Write, attributes: &str) -> io::Result<()> {
+    writeln!(file, r#"<g {attributes} stroke-linejoin="round">"#)
+}
+
+/// How finely coordinates are written.
+#[derive(Clone, Copy)]
+struct Precision {
+    steps_per_pixel: f64,
+}
+
+impl Precision {
+    /// Enough for a hundred thousand steps along the longer side, so that the figure bears enlarging.
+    fn for_size(size: UVec2) -> Self {
+        let decimals = 5 - size.max_element().max(1).ilog10().min(4);
+        Self { steps_per_pixel: f64::from(10_u32.pow(decimals)) }
+    }
+
+    /// The value of a `points` attribute.
+    fn points(self, points: &[DVec2]) -> String {
+        let mut pairs = Vec::with_capacity(points.len());
+        for &point in points {
+            // Adding zero turns -0 into 0.
+            let rounded = (point * self.steps_per_pixel).round() / self.steps_per_pixel + 0.0;
+            pairs.push(format!("{},{}", rounded.x, rounded.y));
+        }
+        pairs.join(" ")
+    }
 }
 
 fn hex(color: Vec3) -> String {
     let [red, green, blue] = (color.map(linear_to_srgb) * 255.0 + 0.5).as_u8vec3().to_array();
     format!("#{red:02x}{green:02x}{blue:02x}")
-}
-
-/// Text as XML or HTML content or a quoted attribute value. What XML cannot hold becomes U+FFFD.
-pub(crate) fn escape(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for character in text.chars() {
-        match character {
-            '&' => escaped.push_str("&amp;"),
-            '<' => escaped.push_str("&lt;"),
-            '>' => escaped.push_str("&gt;"),
-            '"' => escaped.push_str("&quot;"),
-            '\'' => escaped.push_str("&#39;"),
-            '\t' | '\n' | '\r' => escaped.push(character),
-            '\0'..' ' | '\u{fffe}' | '\u{ffff}' => escaped.push(char::REPLACEMENT_CHARACTER),
-            _ => escaped.push(character),
-        }
-    }
-    escaped
 }

@@ -6,9 +6,30 @@ const INFINITY: f32 = f32::INFINITY;
 /// Two triangles in the plane z = 0, which cover x and y from 0 to 1.
 const SQUARE: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3\nf 1 3 4\n";
 
-/// `t`, `instance`, `triangle`, `u` and `v`.
-type Hit = (f32, u64, u32, f32, f32);
-const MISS: Hit = (INFINITY, 0, 0, 0.0, 0.0);
+/// A record of the output.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Hit {
+    t: f32,
+    instance: u64,
+    triangle: u32,
+    u: f32,
+    v: f32,
+}
+
+const MISS: Hit = Hit { t: INFINITY, instance: 0, triangle: 0, u: 0.0, v: 0.0 };
+
+impl Hit {
+    fn from_bytes(record: &[u8; 24]) -> Self {
+        let word = |offset: usize| *record[offset..].first_chunk::<4>().unwrap();
+        Self {
+            t: f32::from_le_bytes(word(0)),
+            instance: u64::from_le_bytes(*record[4..].first_chunk().unwrap()),
+            triangle: u32::from_le_bytes(word(12)),
+            u: f32::from_le_bytes(word(16)),
+            v: f32::from_le_bytes(word(20)),
+        }
+    }
+}
 
 /// A file as NumPy's format documents it.
 fn npy(kind: &str, is_fortran: bool, shape: &str, data: &[u8]) -> Vec<u8> {
@@ -38,22 +59,22 @@ fn cast(sandbox: &Sandbox, arguments: &[&str], rays: &[u8]) -> Vec<Hit> {
     sandbox.write("rays.npy", rays).run(&[&["cast", "--rays", "rays.npy", "-o", "hits.npy"], arguments].concat());
     let file = sandbox.read("hits.npy");
     let (header, data) = file[10..].split_at(u16::from_le_bytes([file[8], file[9]]).into());
-    let (header, (records, rest)) = (str::from_utf8(header).unwrap().replace(' ', ""), data.as_chunks::<24>());
+    let header = str::from_utf8(header).unwrap().replace(' ', "");
+    let (records, rest) = data.as_chunks();
     assert!(file.starts_with(b"\x93NUMPY\x01\x00") && rest.is_empty());
     assert!(header.contains("[('t','<f4'),('instance','<u8'),('triangle','<u4'),('u','<f4'),('v','<f4')"), "{header}");
     assert!(header.contains(&format!("'shape':({},)", records.len())), "{header}");
-    let hit = |record: &[u8; 24]| {
-        let [t, low, high, triangle, u, v] = std::array::from_fn(|word| u32::from_le_bytes(record.as_chunks().0[word]));
-        (f32::from_bits(t), u64::from(high) << 32 | u64::from(low), triangle, f32::from_bits(u), f32::from_bits(v))
-    };
-    records.iter().map(hit).collect()
+    records.iter().map(Hit::from_bytes).collect()
 }
 
 #[test]
 fn hits_give_distance_triangle_and_weights_and_any_gives_only_zeros() {
-    let (sandbox, long) = (with_square(), [0.25, 0.75, -2.0, 0.0, 0.0, 8.0]);
+    let sandbox = with_square();
+    let long = [0.25, 0.75, -2.0, 0.0, 0.0, 8.0];
     let rays = rays(&[down(0.75, 0.25), long, down(2.0, 0.0)]);
-    assert_eq!(cast(&sandbox, &["square.obj"], &rays), [(1.0, 0, 0, 0.5, 0.25), (0.25, 0, 1, 0.25, 0.5), MISS]);
+    let first = Hit { t: 1.0, instance: 0, triangle: 0, u: 0.5, v: 0.25 };
+    let second = Hit { t: 0.25, instance: 0, triangle: 1, u: 0.25, v: 0.5 };
+    assert_eq!(cast(&sandbox, &["square.obj"], &rays), [first, second, MISS]);
     assert_eq!(cast(&sandbox, &["square.obj", "--any"], &rays), [Hit::default(), Hit::default(), MISS]);
 }
 
@@ -76,13 +97,14 @@ fn a_hit_counts_after_tmin_and_up_to_tmax_and_broken_rays_miss() {
     ];
     for arguments in [&["square.obj"][..], &["square.obj", "--any"]] {
         let hits = cast(&with_square(), arguments, &rays(&[&hitting[..], &missing].concat()));
-        assert!(hits[..3].iter().all(|hit| hit.0 <= 1.0) && hits[3..] == missing.map(|_| MISS), "{hits:?}");
+        assert!(hits[..3].iter().all(|hit| hit.t <= 1.0) && hits[3..] == missing.map(|_| MISS), "{hits:?}");
     }
 }
 
 #[test]
 fn rays_may_be_in_either_byte_order_and_either_layout_or_be_none() {
-    let (sandbox, two) = (with_square(), [down(0.75, 0.25), down(0.25, 0.5)]);
+    let sandbox = with_square();
+    let two = [down(0.75, 0.25), down(0.25, 0.5)];
     let expected = cast(&sandbox, &["square.obj"], &rays(&two));
     let by_columns: Vec<_> = (0..6).flat_map(|column| two.map(|ray| ray[column].to_be_bytes())).flatten().collect();
     assert_eq!(cast(&sandbox, &["square.obj"], &npy(">f4", true, "(2, 6)", &by_columns)), expected);
@@ -104,7 +126,7 @@ fn instances_are_numbered_depth_first_and_ties_go_to_the_lowest() {
         ]";
     let places = [4.5, 0.5, 2.5].map(|y| [down(0.5, y), down(2.5, y)]);
     let hits = cast(sandbox.write("scene.toml", scene), &["scene.toml"], &rays(places.as_flattened()));
-    assert_eq!(hits, [0, 1, 2, 3, 4, 5].map(|instance| (1.0, instance, 0, 0.0, 0.5)));
+    assert_eq!(hits, [0, 1, 2, 3, 4, 5].map(|instance| Hit { t: 1.0, instance, triangle: 0, u: 0.0, v: 0.5 }));
 }
 
 #[test]
@@ -119,7 +141,10 @@ fn instance_numbers_reach_a_trillion() {
     let onto = |[x, y, z]: [f32; 3]| [2.0 * x + 0.75, 2.0 * y + 0.25, 2.0 * z + 1.0, 0.0, 0.0, -1.0];
     let rays = rays(&[[0.0; 3], [9012.0, 5678.0, 1234.0], [9999.0; 3]].map(onto));
     let hits = cast(with_square().write("scene.toml", scene), &["scene.toml"], &rays);
-    assert_eq!(hits, [0, 1234_5678_9012, 9999_9999_9999].map(|instance| (1.0, instance, 0, 0.5, 0.25)));
+    assert_eq!(
+        hits,
+        [0, 1234_5678_9012, 9999_9999_9999].map(|instance| Hit { t: 1.0, instance, triangle: 0, u: 0.5, v: 0.25 })
+    );
 }
 
 #[test]
@@ -133,7 +158,7 @@ fn far_off_scenes_keep_detail_that_f32_coordinates_would_lose() {
         .write("far.toml", moved);
     for scene in ["far.obj", "far.toml"] {
         let hits = cast(&sandbox, &[scene], &rays(&[down(5e6, -7e6), down(5e6 + 0.5, -7e6)]));
-        let (t, _, _, u, v) = hits[0];
+        let Hit { t, u, v, .. } = hits[0];
         assert!(t == 1.0 && (u - 0.25).abs() < 1e-5 && (v - 0.25).abs() < 1e-5 && hits[1] == MISS, "{hits:?}");
     }
 }
@@ -142,7 +167,7 @@ fn far_off_scenes_keep_detail_that_f32_coordinates_would_lose() {
 fn cut_outs_and_nodes_hidden_from_the_camera_are_solid() {
     let scene = "materials.air = { type = 'pbr', opacity = 0 }
         world = { mesh = 'square.obj', material = 'air', hidden_from_camera = true }";
-    assert_eq!(cast(with_square().write("scene.toml", scene), &["scene.toml"], &rays(&[down(0.5, 0.2)]))[0].0, 1.0);
+    assert_eq!(cast(with_square().write("scene.toml", scene), &["scene.toml"], &rays(&[down(0.5, 0.2)]))[0].t, 1.0);
     assert_eq!(cast(Sandbox::new().write("empty.toml", ""), &["empty.toml"], &rays(&[down(0.5, 0.2)])), [MISS]);
 }
 
@@ -158,7 +183,8 @@ fn stats_hold_times_and_counts() {
 
 #[test]
 fn bad_ray_files_are_refused_with_the_cause_and_nothing_is_written() {
-    let (sandbox, good) = (with_square(), rays(&[down(0.0, 0.0); 4]));
+    let sandbox = with_square();
+    let good = rays(&[down(0.0, 0.0); 4]);
     for (file, cause) in [
         (Vec::new(), "not a .npy file"),
         (b"0 0 1 0 0 -1\n".to_vec(), "not a .npy file"),
@@ -183,7 +209,8 @@ fn bad_ray_files_are_refused_with_the_cause_and_nothing_is_written() {
 
 #[test]
 fn no_output_replaces_an_input_or_the_other_output() {
-    let (sandbox, good) = (with_square(), rays(&[down(0.0, 0.0)]));
+    let sandbox = with_square();
+    let good = rays(&[down(0.0, 0.0)]);
     sandbox.write("rays.npy", &good);
     for [hits, stats] in
         [["./rays.npy", "s.json"], ["square.obj", "s.json"], ["h.npy", "rays.npy"], ["h.npy", "./h.npy"]]

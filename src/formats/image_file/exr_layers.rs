@@ -1,59 +1,74 @@
 //! Finding the picture in other renderers' EXR files, whose channels are not always `R`, `G` and `B`.
 
-use super::Format;
-use crate::formats::decode_image;
-use crate::{Error, Result, limits};
+use super::decode::decode_image;
+use super::exr_input;
+use crate::formats::output::has_extension;
+use crate::{Error, Result};
 use exr::meta::header::Header;
-use exr::prelude::{MetaData, read_first_flat_layer_from_file};
 use image::{DynamicImage, Rgba, Rgba32FImage};
 use std::path::Path;
 
 /// Decodes a finished picture in its own bit depth. An EXR file without plain red, green and blue is read from its
 /// `Combined` layer (Blender's name), its only layer of colour, or its one grey channel.
 pub fn load(path: &Path) -> Result<DynamicImage> {
-    let is_exr = Format::of(path) == Ok(Format::Exr) && path.is_file();
-    let parts = is_exr.then(|| MetaData::read_from_file(path, false).ok()).flatten().map(|meta| meta.headers);
-    let is_layered = |parts: &&[Header]| !parts.iter().flat_map(channel_names).any(|name| name == "R");
-    match parts.as_deref().filter(is_layered) {
-        Some([first, ..]) => read_main_layer(path, first).map_err(|error| error.in_file(path)),
-        _ => decode_image(path),
+    if has_extension(path, "exr")
+        && let Ok(parts) = exr_input::read_headers(path)
+        && !parts.iter().any(has_plain_red)
+        && let Some(first) = parts.first()
+    {
+        return read_main_layer(path, first).map_err(|error| error.in_file(path));
+    }
+    decode_image(path)
+}
+
+fn has_plain_red(part: &Header) -> bool {
+    part.channels.list.iter().any(|channel| channel.name.eq("R"))
+}
+
+/// Indices into a part's list of channels.
+struct MainChannels {
+    color: [usize; 3],
+    alpha: Option<usize>,
+}
+
+impl MainChannels {
+    fn find(names: &[String]) -> Option<Self> {
+        let index = |wanted: &str| names.iter().position(|name| name == wanted);
+        let not_alpha: Vec<&String> = names.iter().filter(|name| *name != "A").collect();
+        if let [grey] = not_alpha[..] {
+            return Some(Self { color: [index(grey)?; 3], alpha: index("A") });
+        }
+        let layer = main_layer(names)?;
+        let in_layer = |channel: &str| index(&format!("{layer}.{channel}"));
+        Some(Self { color: [in_layer("R")?, in_layer("G")?, in_layer("B")?], alpha: in_layer("A") })
     }
 }
 
-fn channel_names(part: &Header) -> Vec<String> {
-    part.channels.list.iter().map(|channel| channel.name.to_string()).collect()
-}
-
-/// The names of red, green, blue and alpha.
-fn main_channels(names: &[String]) -> Option<[String; 4]> {
-    let layers: Vec<_> = names.iter().filter_map(|name| name.strip_suffix(".R")).collect();
-    let combined = layers.iter().find(|layer| layer.ends_with("Combined"));
-    let others: Vec<_> = names.iter().filter(|name| *name != "A").collect();
-    match (combined, &layers[..], &others[..]) {
-        (_, _, [grey]) => Some([grey.as_str(), grey, grey, "A"].map(str::to_owned)),
-        (Some(layer), ..) | (None, [layer], _) => Some(["R", "G", "B", "A"].map(|name| format!("{layer}.{name}"))),
-        _ => None,
+fn main_layer(names: &[String]) -> Option<&str> {
+    let layers: Vec<&str> = names.iter().filter_map(|name| name.strip_suffix(".R")).collect();
+    match layers[..] {
+        [only] => Some(only),
+        _ => layers.into_iter().find(|layer| layer.ends_with("Combined")),
     }
 }
 
 fn read_main_layer(path: &Path, part: &Header) -> Result<DynamicImage> {
-    let (names, size) = (channel_names(part), part.layer_size);
-    let unclear =
-        || Error::new(format!("it is not clear which of these channels are the picture: {}", names.join(", ")));
-    let indices =
-        main_channels(&names).ok_or_else(unclear)?.map(|wanted| names.iter().position(|name| *name == wanted));
-    if indices[..3].contains(&None) {
-        return Err(unclear());
-    }
-    limits::PICTURE_PIXELS.check(size.area() as u64)?;
+    let names: Vec<String> = part.channels.list.iter().map(|channel| channel.name.to_string()).collect();
+    let Some(main) = MainChannels::find(&names) else {
+        let names = names.join(", ");
+        return Err(Error::unsupported(format!("it is not clear which of these channels are the picture: {names}")));
+    };
+    exr_input::check_size(part)?;
     if part.deep {
-        return Err(Error::new("deep images cannot be read"));
+        return Err(Error::unsupported("deep images cannot be read"));
     }
-    let layer = read_first_flat_layer_from_file(path).map_err(Error::new)?.layer_data;
-    let channels = indices.map(|index| index.map(|index| &layer.channel_data.list[index].sample_data));
+    let layer = exr_input::read_first_layer(path)?;
+    let size = layer.size;
     let pixel = |x: u32, y: u32| {
-        let at = y as usize * size.width() + x as usize;
-        Rgba(channels.map(|samples| samples.map_or(1.0, |samples| samples.value_by_flat_index(at).to_f32())))
+        let index = y as usize * size.width() + x as usize;
+        let value = |channel: usize| layer.channel_data.list[channel].sample_data.value_by_flat_index(index).to_f32();
+        let [red, green, blue] = main.color.map(value);
+        Rgba([red, green, blue, main.alpha.map_or(1.0, value)])
     };
     Ok(Rgba32FImage::from_fn(size.width() as u32, size.height() as u32, pixel).into())
 }

@@ -1,53 +1,27 @@
-//! Picture files: PNG, JPEG and OpenEXR.
+//! Picture files: writing PNG, JPEG and OpenEXR, and reading those and more.
 
+pub(super) mod check;
+pub(super) mod decode;
 pub(super) mod exr;
+pub(super) mod exr_input;
 mod exr_layers;
+mod format;
 pub(super) mod png;
 
 pub use exr_layers::load;
+pub use format::{Encoding, Format};
 pub use png::save_animation;
 
-use super::{check_writable, write_atomically};
+use super::output::{OutputFile, check_writable, write_atomically};
 use crate::picture::{Picture, Tone};
 use crate::{Error, Result};
+use check::check_picture;
 use image::codecs::jpeg::JpegEncoder;
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 /// High enough that a render's fine noise shows no blocks.
 const JPEG_QUALITY: u8 = 95;
-
-/// A format that pictures can be written in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    /// Tone-mapped sRGB, with straight alpha.
-    Png,
-    /// Tone-mapped sRGB. It has no alpha, so a transparent background is black.
-    Jpeg,
-    /// Linear radiance in 32-bit floats, with premultiplied alpha and any further layers.
-    Exr,
-}
-
-impl Format {
-    /// The format that a path's extension names.
-    pub fn of(path: &Path) -> Result<Self> {
-        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("png") => Ok(Self::Png),
-            Some("jpg" | "jpeg") => Ok(Self::Jpeg),
-            Some("exr") => Ok(Self::Exr),
-            _ => Err(Error::file(path, "unknown picture format: the name must end in .png, .jpg or .exr")),
-        }
-    }
-}
-
-/// How a picture is stored.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Encoding {
-    /// Exposure, and the curve for formats of limited range.
-    pub tone: Tone,
-    /// Whether a PNG file has 16 bits per channel.
-    pub sixteen_bit: bool,
-}
 
 /// Fails now if [`save`] could not write to `path` later, and says which format it would write.
 pub fn check_output(path: &Path) -> Result<Format> {
@@ -56,9 +30,11 @@ pub fn check_output(path: &Path) -> Result<Format> {
     Ok(format)
 }
 
-/// Writes a picture atomically, in the format that the extension names.
+/// Writes a picture atomically, in the format that the extension names. A picture is refused if it is empty, or if its
+/// pixels, layers or backdrop do not match its size.
 pub fn save(path: &Path, picture: &Picture, encoding: Encoding) -> Result<()> {
     let format = Format::of(path)?;
+    check_picture(picture).map_err(|error| error.in_file(path))?;
     write_atomically(path, |file| match format {
         Format::Png => png::write(file, picture, encoding),
         Format::Jpeg => write_jpeg(file, picture, encoding.tone),
@@ -66,8 +42,12 @@ pub fn save(path: &Path, picture: &Picture, encoding: Encoding) -> Result<()> {
     })
 }
 
-fn write_jpeg(file: impl Write, picture: &Picture, tone: Tone) -> io::Result<()> {
-    JpegEncoder::new_with_quality(file, JPEG_QUALITY).encode_image(&picture.to_rgb8(tone)).map_err(io::Error::other)
+fn write_jpeg(file: &mut OutputFile, picture: &Picture, tone: Tone) -> io::Result<()> {
+    let mut encoder = JpegEncoder::new_with_quality(file, JPEG_QUALITY);
+    encoder.encode_image(&picture.to_rgb8(tone)).map_err(|error| match error {
+        image::ImageError::IoError(cause) => cause,
+        refusal => io::Error::other(Error::invalid(refusal)),
+    })
 }
 
 #[cfg(test)]

@@ -1,54 +1,35 @@
-//! The MTL file beside an OBJ file, and its images. MTL's common extension for physical materials is used.
+//! The MTL file beside an OBJ file. MTL's common extension for physical materials is used.
 
+use super::texture_file::{MapContent, TextureFile};
+use crate::Result;
 use crate::formats::write_atomically;
-use crate::picture::color::linear_to_srgb;
+use crate::math::parallel;
 use crate::scene::{Alpha, Material, Pbr, Relief, Surface, Texture, Textured, Wrap};
-use crate::{Error, Result};
 use foldhash::HashSet;
-use glam::Vec3;
-use rayon::prelude::*;
+use glam::{Vec2, Vec3};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub struct Library<'a> {
+/// A material library that is about to be written.
+pub struct MtlFile<'a> {
     path: PathBuf,
     /// The name of each slot's material. There are none if no slot has a material.
     names: Vec<String>,
     lines: Vec<String>,
-    images: Vec<Image<'a>>,
+    images: Vec<TextureFile<'a>>,
 }
 
-struct Image<'a> {
-    path: PathBuf,
-    texture: &'a Texture,
-    content: Content,
-}
-
-/// What is taken from a texture. Programs disagree on factors and channels in MTL, so the image has them built in.
-#[derive(Clone, Copy, PartialEq)]
-enum Content {
-    Color { factor: Vec3 },
-    Number { factor: f32, channel: usize },
-    Normals,
-}
-
-impl<'a> Library<'a> {
+impl<'a> MtlFile<'a> {
     pub fn new(mesh_path: &Path, slots: &[Option<&'a Material>]) -> Self {
         let path = mesh_path.with_extension("mtl");
         let mut library = Self { path, names: Vec::new(), lines: Vec::new(), images: Vec::new() };
-        // A loader makes up a nameless material to show vertex colours, and will do so again.
-        let is_real = |material: &&Material| !(material.name.is_empty() && material.vertex_colors);
-        if !slots.iter().flatten().any(is_real) {
+        if slots.iter().flatten().all(|material| is_made_up(material)) {
             return library;
         }
         let mut taken = HashSet::default();
         for (slot, material) in slots.iter().enumerate() {
-            let given = material.map_or("default", |material| material.name.trim());
-            let mut name = given.replace(|letter: char| letter.is_control() || "#\\".contains(letter), "_");
-            while name.is_empty() || !taken.insert(name.clone()) {
-                name = format!("{}-{slot}", if name.is_empty() { "material" } else { &name });
-            }
+            let name = unique_name(*material, slot, &mut taken);
             library.lines.push(format!("\nnewmtl {name}"));
             library.names.push(name);
             match material {
@@ -64,19 +45,28 @@ impl<'a> Library<'a> {
     }
 
     /// What the OBJ file calls it.
-    pub fn name(&self) -> Option<String> {
-        (!self.is_empty()).then(|| file_name(&self.path))
+    pub fn name(&self) -> String {
+        file_name(&self.path)
     }
 
-    pub fn of_slot(&self, slot: usize) -> Option<&str> {
+    pub fn material_name(&self, slot: usize) -> Option<&str> {
         self.names.get(slot).map(String::as_str)
     }
 
-    pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.images.iter().map(|image| &*image.path).chain((!self.is_empty()).then_some(&*self.path))
+    /// Every file that [`Self::save`] writes.
+    pub fn paths(&self) -> Vec<&Path> {
+        let mut paths: Vec<&Path> = self.images.iter().map(|image| image.path.as_path()).collect();
+        if !self.is_empty() {
+            paths.push(&self.path);
+        }
+        paths
     }
 
-    pub fn has_turned_textures(&self) -> bool {
+    pub fn check_textures(&self) -> Result<()> {
+        self.images.iter().try_for_each(TextureFile::check)
+    }
+
+    pub fn has_rotated_textures(&self) -> bool {
         let mut matrices = self.images.iter().map(|image| image.texture.transform.matrix2);
         matrices.any(|matrix| matrix.x_axis.y.abs().max(matrix.y_axis.x.abs()) > 1e-6)
     }
@@ -85,17 +75,19 @@ impl<'a> Library<'a> {
         if self.is_empty() {
             return Ok(());
         }
-        self.images.par_iter().map(Image::save).collect::<Vec<_>>().into_iter().collect::<Result<()>>()?;
+        for outcome in parallel::map_slice(&self.images, 1, TextureFile::save) {
+            outcome?;
+        }
         write_atomically(&self.path, |file| writeln!(file, "{}", self.lines.join("\n").trim_start()))
     }
 
     fn describe(&mut self, material: &'a Material) {
         let Material { color, emission, .. } = material;
         self.color("Kd", if color.texture.is_some() { Vec3::ONE } else { color.value });
-        self.map("map_Kd", color.texture.as_ref(), Content::Color { factor: color.value });
+        self.map("map_Kd", color.texture.as_ref(), MapContent::Color { factor: color.value });
         if material.emits() {
             self.color("Ke", emission.value);
-            self.map("map_Ke", emission.texture.as_ref(), Content::Color { factor: Vec3::ONE });
+            self.map("map_Ke", emission.texture.as_ref(), MapContent::Color { factor: Vec3::ONE });
         }
         match &material.surface {
             Surface::Diffuse | Surface::ShadowCatcher => self.lines.push("illum 1".into()),
@@ -116,6 +108,7 @@ impl<'a> Library<'a> {
             self.lines.push(format!("Pc {}\nPcr {}", pbr.coat.value, pbr.coat_roughness.value));
         }
         if pbr.transmission.value > 0.0 {
+            // The illumination models of glass that refracts, and of glass that does not.
             let model = if pbr.volume.is_some() { 7 } else { 4 };
             self.lines.push(format!("illum {model}\nd {}", 1.0 - pbr.transmission.value));
         } else {
@@ -126,12 +119,12 @@ impl<'a> Library<'a> {
         }
         match &pbr.relief {
             Some(Relief::Normals { map, strength }) => {
-                self.map(&format!("norm -bm {strength}"), Some(map), Content::Normals);
+                self.map(&format!("norm -bm {strength}"), Some(map), MapContent::Normals);
             }
             Some(Relief::Bump { map, strength }) => {
                 // As when reading, `-bm 1` is a height of 1/256 of the image's width.
                 let keyword = format!("bump -bm {}", strength * 256.0 / map.bitmap.size().x as f32);
-                self.map(&keyword, Some(map), Content::Number { factor: 1.0, channel: map.channel });
+                self.map(&keyword, Some(map), MapContent::Number { factor: 1.0, channel: map.channel });
             }
             None => {}
         }
@@ -144,43 +137,61 @@ impl<'a> Library<'a> {
     fn number(&mut self, keyword: &str, Textured { value, texture }: &'a Textured<f32>) {
         self.lines.push(format!("{keyword} {}", if texture.is_some() { 1.0 } else { *value }));
         let channel = texture.as_ref().map_or(0, |texture| texture.channel);
-        self.map(&format!("map_{keyword}"), texture.as_ref(), Content::Number { factor: *value, channel });
+        self.map(&format!("map_{keyword}"), texture.as_ref(), MapContent::Number { factor: *value, channel });
     }
 
-    fn map(&mut self, keyword: &str, texture: Option<&'a Texture>, content: Content) {
+    fn map(&mut self, keyword: &str, texture: Option<&'a Texture>, content: MapContent) {
         let Some(texture) = texture else { return };
-        let is_same = |image: &Image| Arc::ptr_eq(&image.texture.bitmap, &texture.bitmap) && image.content == content;
-        let index = self.images.iter().position(is_same).unwrap_or_else(|| {
-            let path = self.path.with_extension(format!("texture{}.png", self.images.len() + 1));
-            self.images.push(Image { path, texture, content });
-            self.images.len() - 1
-        });
-        let [across, _, _, up, right, above] = texture.transform.to_cols_array();
-        let options = [
-            ([across, up] != [1.0; 2]).then(|| format!("-s {across} {up} 1 ")),
-            ([right, above] != [0.0; 2]).then(|| format!("-o {right} {above} 0 ")),
-            (texture.wrap == [Wrap::Clamp; 2]).then(|| "-clamp on ".into()),
-        ];
-        let options: String = options.into_iter().flatten().collect();
-        self.lines.push(format!("{keyword} {options}{}", file_name(&self.images[index].path)));
+        let name = file_name(self.image_path(texture, content));
+        self.lines.push(format!("{keyword} {}{name}", map_options(texture)));
+    }
+
+    /// Plans an image file, unless an equal one is planned already.
+    fn image_path(&mut self, texture: &'a Texture, content: MapContent) -> &Path {
+        let is_same =
+            |image: &TextureFile| Arc::ptr_eq(&image.texture.bitmap, &texture.bitmap) && image.content == content;
+        let index = self.images.iter().position(is_same).unwrap_or(self.images.len());
+        if index == self.images.len() {
+            let path = self.path.with_extension(format!("texture{}.png", index + 1));
+            self.images.push(TextureFile { path, texture, content });
+        }
+        &self.images[index].path
     }
 }
 
-impl Image<'_> {
-    fn save(&self) -> Result<()> {
-        let bitmap = &self.texture.bitmap;
-        let texel = |x, y| match self.content {
-            Content::Color { factor } => (bitmap.color(x, y).truncate() * factor).map(linear_to_srgb),
-            Content::Number { factor, channel } => Vec3::splat(bitmap.data(x, y)[channel] * factor),
-            Content::Normals => bitmap.data(x, y).truncate(),
-        };
-        let bytes = |x, y| image::Rgb((texel(x, y) * 255.0 + 0.5).as_u8vec3().to_array());
-        let mut png = Vec::new();
-        image::RgbImage::from_fn(bitmap.size().x, bitmap.size().y, bytes)
-            .write_with_encoder(image::codecs::png::PngEncoder::new(&mut png))
-            .map_err(|error| Error::file(&self.path, error))?;
-        write_atomically(&self.path, |file| file.write_all(&png))
+/// A loader makes up a nameless material to show vertex colours, and will do so again.
+fn is_made_up(material: &Material) -> bool {
+    material.name.is_empty() && material.vertex_colors
+}
+
+fn unique_name(material: Option<&Material>, slot: usize, taken: &mut HashSet<String>) -> String {
+    let given = material.map_or("default", |material| material.name.trim());
+    let mut name = given.replace(|letter: char| letter.is_control() || "#\\".contains(letter), "_");
+    if name.is_empty() {
+        name = format!("material-{slot}");
     }
+    while !taken.insert(name.clone()) {
+        name = format!("{name}-{slot}");
+    }
+    name
+}
+
+/// The options of a map statement, each with a space after it.
+fn map_options(texture: &Texture) -> String {
+    let matrix = texture.transform.matrix2;
+    let scale = Vec2::new(matrix.x_axis.x, matrix.y_axis.y);
+    let offset = texture.transform.translation;
+    let mut options = String::new();
+    if scale != Vec2::ONE {
+        options += &format!("-s {} {} 1 ", scale.x, scale.y);
+    }
+    if offset != Vec2::ZERO {
+        options += &format!("-o {} {} 0 ", offset.x, offset.y);
+    }
+    if texture.wrap == [Wrap::Clamp; 2] {
+        options += "-clamp on ";
+    }
+    options
 }
 
 /// A file's name as it can stand in a line of text.

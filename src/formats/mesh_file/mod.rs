@@ -3,42 +3,45 @@
 mod library;
 mod obj;
 mod ply;
+mod texture_file;
+mod vertices;
 
-use super::{check_not_input, check_writable, write_atomically};
+use super::output::{check_not_input, check_writable, has_extension, write_atomically};
 use crate::mesh::Mesh;
 use crate::scene::Material;
 use crate::{Error, Result};
-use library::Library;
-use rayon::prelude::*;
-use std::io::{self, Write};
+use library::MtlFile;
 use std::path::{Path, PathBuf};
 
 /// A mesh file that is about to be written, and the files that go beside it.
 pub struct MeshFile<'a> {
     path: &'a Path,
-    format: Format,
-    library: Library<'a>,
+    format: MeshFormat,
+    library: MtlFile<'a>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Format {
+enum MeshFormat {
     Obj,
     Ply,
 }
 
-impl Format {
+impl MeshFormat {
     fn of(path: &Path) -> Result<Self> {
-        match path.extension().map(|extension| extension.to_ascii_lowercase()) {
-            Some(extension) if extension == "obj" => Ok(Self::Obj),
-            Some(extension) if extension == "ply" => Ok(Self::Ply),
-            _ => Err(Error::file(path, "meshes are written as .obj or .ply")),
+        if has_extension(path, "obj") {
+            Ok(Self::Obj)
+        } else if has_extension(path, "ply") {
+            Ok(Self::Ply)
+        } else {
+            Err(Error::invalid("meshes are written as .obj or .ply").in_file(path))
         }
     }
 }
 
 /// Fails now if no mesh could be written to `path`.
 pub fn check_output(path: &Path) -> Result<()> {
-    Format::of(path).and_then(|_| check_writable(path))
+    MeshFormat::of(path)?;
+    check_writable(path)
 }
 
 impl<'a> MeshFile<'a> {
@@ -50,22 +53,17 @@ impl<'a> MeshFile<'a> {
         inputs: &[PathBuf],
         warn: &mut dyn FnMut(Error),
     ) -> Result<Self> {
-        let (format, mut library) = (Format::of(path)?, Library::new(path, materials));
-        if format == Format::Ply && !library.is_empty() {
-            warn(Error::file(path, "PLY files hold no materials; write an .obj to keep them"));
-            library = Library::new(path, &[]);
+        let format = MeshFormat::of(path)?;
+        let mut library = MtlFile::new(path, materials);
+        if format == MeshFormat::Ply && !library.is_empty() {
+            warn(Error::unsupported("PLY files hold no materials; write an .obj to keep them").in_file(path));
+            library = MtlFile::new(path, &[]);
         }
-        if library.has_turned_textures() {
-            warn(Error::file(path, "MTL files cannot rotate a texture, so the rotation is left out"));
+        library.check_textures()?;
+        if library.has_rotated_textures() {
+            warn(Error::unsupported("MTL files cannot rotate a texture, so the rotation is left out").in_file(path));
         }
-        for path in library.paths().chain([path]) {
-            check_not_input(path, inputs)?;
-            check_writable(path)?;
-        }
-        // Files beside an earlier mesh of this name go with it. Without one, they are somebody else's.
-        if let Some(other) = library.paths().find(|beside| !path.exists() && beside.exists()) {
-            return Err(Error::file(other, "would be overwritten by the mesh's materials; name another output"));
-        }
+        check_paths(path, &library.paths(), inputs)?;
         Ok(Self { path, format, library })
     }
 
@@ -74,27 +72,26 @@ impl<'a> MeshFile<'a> {
         mesh.validate()?;
         self.library.save()?;
         write_atomically(self.path, |file| match self.format {
-            Format::Obj => obj::write(file, mesh, &self.library),
-            Format::Ply => ply::write(file, mesh),
+            MeshFormat::Obj => obj::write(file, mesh, &self.library),
+            MeshFormat::Ply => ply::write(file, mesh),
         })
     }
 }
 
-/// Whether a mesh lies so far out that its file's coordinates need double precision.
-fn is_far_out(mesh: &Mesh) -> bool {
-    mesh.origin.abs().max_element() > 2.0 * mesh.bounds().size().max_element()
-}
-
-/// Writes `count` records in order, and encodes them on all threads, a few megabytes at a time.
-fn write_records(file: &mut impl Write, count: usize, encode: impl Fn(&mut Vec<u8>, usize) + Sync) -> io::Result<()> {
-    const BATCH: usize = 1 << 13;
-    let mut buffers = vec![Vec::new(); 4 * rayon::current_num_threads()];
-    for start in (0..count).step_by(BATCH * buffers.len()) {
-        buffers.par_iter_mut().enumerate().for_each(|(batch, buffer)| {
-            buffer.clear();
-            (start + batch * BATCH..count).take(BATCH).for_each(|record| encode(buffer, record));
-        });
-        buffers.iter().try_for_each(|buffer| file.write_all(buffer))?;
+fn check_paths(mesh_path: &Path, beside: &[&Path], inputs: &[PathBuf]) -> Result<()> {
+    for path in beside.iter().chain([&mesh_path]) {
+        check_not_input(path, inputs)?;
+        check_writable(path)?;
+    }
+    // Files beside an earlier mesh of this name go with it. Without one, they are somebody else's.
+    if !mesh_path.exists()
+        && let Some(other) = beside.iter().find(|path| path.exists())
+    {
+        let message = "would be overwritten by the mesh's materials; name another output";
+        return Err(Error::conflict(message).in_file(other));
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,16 +1,18 @@
 //! JUnit XML.
 
-use super::{Entry, Status, count};
+use super::entry::{Entry, Status, count};
 use crate::Result;
-use crate::formats::svg::escape;
 use crate::formats::write_atomically;
+use crate::formats::xml::escape;
 use std::io::Write;
 use std::path::Path;
 
 /// Writes one test suite, with a test case for each scene.
 pub fn write_junit(path: &Path, suite: &str, entries: &[Entry]) -> Result<()> {
-    let (suite, tests) = (escape(suite), entries.len());
-    let (failures, errors) = (count(entries, Status::Failed), count(entries, Status::Error));
+    let suite = escape(suite);
+    let tests = entries.len();
+    let failures = count(entries, Status::Failed);
+    let errors = count(entries, Status::Error);
     let seconds: f64 = entries.iter().map(|entry| entry.seconds).sum();
     let totals =
         format!(r#"name="{suite}" tests="{tests}" failures="{failures}" errors="{errors}" time="{seconds:.3}""#);
@@ -18,16 +20,26 @@ pub fn write_junit(path: &Path, suite: &str, entries: &[Entry]) -> Result<()> {
         writeln!(file, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
         writeln!(file, "<testsuites {totals}>\n  <testsuite {totals}>")?;
         for entry in entries {
-            let (name, summary, seconds) = (escape(&entry.name), escape(&entry.summary), entry.seconds);
-            let facts: String =
-                entry.facts.iter().map(|(label, value)| format!("\n{label}: {}", escape(value))).collect();
-            let body = match entry.status {
-                Status::Failed => format!(r#"<failure message="{summary}">{summary}{facts}</failure>"#),
-                Status::Error => format!(r#"<error message="{summary}">{summary}</error>"#),
-                Status::Updated | Status::Passed => format!("<system-out>{summary}</system-out>"),
-            };
+            let name = escape(&entry.name);
+            let seconds = entry.seconds;
+            let body = test_case_body(entry);
             writeln!(file, r#"    <testcase classname="{suite}" name="{name}" time="{seconds:.3}">{body}</testcase>"#)?;
         }
         writeln!(file, "  </testsuite>\n</testsuites>")
     })
+}
+
+fn test_case_body(entry: &Entry) -> String {
+    let summary = escape(&entry.summary);
+    match entry.status {
+        Status::Failed => {
+            let mut facts = String::new();
+            for (label, value) in &entry.facts {
+                facts += &format!("\n{label}: {}", escape(value));
+            }
+            format!(r#"<failure message="{summary}">{summary}{facts}</failure>"#)
+        }
+        Status::Error => format!(r#"<error message="{summary}">{summary}</error>"#),
+        Status::Updated | Status::Passed => format!("<system-out>{summary}</system-out>"),
+    }
 }

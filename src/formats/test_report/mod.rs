@@ -1,70 +1,11 @@
 //! The results of regression tests, as a page for people and as JUnit XML for CI systems.
 
+mod entry;
 mod html;
 mod junit;
+mod pictures;
 
-pub use html::{Pictures, write_html};
+pub use entry::{Entry, Status, tally};
+pub use html::write_html;
 pub use junit::write_junit;
-
-use serde::Serialize;
-
-/// How a scene's test ended. Reports list scenes in this order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Status {
-    /// The picture changed, or has no reference.
-    Failed,
-    /// The test could not be run.
-    Error,
-    /// A new reference was stored.
-    Updated,
-    /// The picture is as it was.
-    Passed,
-}
-
-impl Status {
-    /// A word for it, in lower case.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Failed => "failed",
-            Self::Error => "error",
-            Self::Updated => "updated",
-            Self::Passed => "passed",
-        }
-    }
-}
-
-/// One scene's test.
-#[derive(Clone, Debug, Serialize)]
-pub struct Entry {
-    /// The scene file's name without `.toml`.
-    pub name: String,
-    /// How it ended.
-    pub status: Status,
-    /// Why, in a sentence.
-    pub summary: String,
-    /// Further figures, each with its label.
-    #[serde(skip)]
-    pub facts: Vec<(&'static str, String)>,
-    /// The decimal logarithm of a bound on the chance that noise alone gives such a difference.
-    pub log10_chance: Option<f64>,
-    /// Wall time.
-    pub seconds: f64,
-    /// What the page shows.
-    #[serde(skip)]
-    pub pictures: Option<Pictures>,
-}
-
-/// Such as `1 failed, 11 passed`.
-pub fn tally(entries: &[Entry]) -> String {
-    let counts =
-        [Status::Failed, Status::Error, Status::Updated, Status::Passed].map(|status| (count(entries, status), status));
-    let phrase = |&(count, status): &(usize, Status)| {
-        format!("{count} {}{}", status.name(), if status == Status::Error && count > 1 { "s" } else { "" })
-    };
-    counts.iter().filter(|(count, _)| *count > 0).map(phrase).collect::<Vec<_>>().join(", ")
-}
-
-fn count(entries: &[Entry], status: Status) -> usize {
-    entries.iter().filter(|entry| entry.status == status).count()
-}
+pub use pictures::Pictures;

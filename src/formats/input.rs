@@ -1,0 +1,62 @@
+//! Opening and reading files.
+
+use crate::math::{check_memory, parallel};
+use crate::{Error, Result};
+use std::fs::{File, Metadata};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
+
+/// A large file is read in parts of this size on all cores, since filling fresh memory is most of the cost.
+const PART_BYTES: usize = 4 << 20;
+
+pub trait ReadSeek: Read + Seek {}
+
+impl<T: Read + Seek> ReadSeek for T {}
+
+/// A file or bytes in memory. Image decoders are large and generic, so all of them read from this one type.
+pub type InputStream<'a> = BufReader<Box<dyn ReadSeek + 'a>>;
+
+pub fn stream<'a>(source: impl ReadSeek + 'a) -> InputStream<'a> {
+    BufReader::new(Box::new(source))
+}
+
+pub fn open(path: &Path) -> io::Result<InputStream<'static>> {
+    refuse_device(&path.metadata()?)?;
+    Ok(stream(File::open(path)?))
+}
+
+/// Reads the whole of a regular file.
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    let length = length_of_regular_file(path).map_err(|error| Error::io(path, error))?;
+    let length = check_memory(length).map_err(|error| error.in_file(path))?;
+    let mut bytes = vec![0; length];
+    let parts = bytes.chunks_mut(PART_BYTES).enumerate();
+    for outcome in parallel::map_each(parts, |(index, part)| read_part(path, index * PART_BYTES, part)) {
+        outcome.map_err(|error| Error::io(path, error))?;
+    }
+    Ok(bytes)
+}
+
+fn read_part(path: &Path, start: usize, part: &mut [u8]) -> io::Result<()> {
+    let mut file = File::open(path)?;
+    file.seek(SeekFrom::Start(start as u64))?;
+    file.read_exact(part)
+}
+
+pub fn length_of_regular_file(path: &Path) -> io::Result<u64> {
+    let metadata = path.metadata()?;
+    if metadata.is_dir() {
+        return Err(io::Error::other("is a folder, not a file"));
+    }
+    refuse_device(&metadata)?;
+    Ok(metadata.len())
+}
+
+/// To be asked before opening, since opening a pipe waits for a writer.
+fn refuse_device(metadata: &Metadata) -> io::Result<()> {
+    if metadata.is_file() || metadata.is_dir() {
+        Ok(())
+    } else {
+        Err(io::Error::other("is a device or a pipe, not a regular file"))
+    }
+}

@@ -1,0 +1,57 @@
+//! The PNG files that an MTL file names.
+
+use crate::formats::write_atomically;
+use crate::picture::color::linear_to_srgb;
+use crate::scene::Texture;
+use crate::{Error, Result};
+use glam::Vec3;
+use image::codecs::png::PngEncoder;
+use image::{ExtendedColorType, ImageEncoder, Rgb, RgbImage};
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+pub struct TextureFile<'a> {
+    pub path: PathBuf,
+    pub texture: &'a Texture,
+    pub content: MapContent,
+}
+
+/// What is taken from a texture. Programs disagree on factors and channels in MTL, so the image has them built in.
+#[derive(Clone, Copy, PartialEq)]
+pub enum MapContent {
+    Color { factor: Vec3 },
+    Number { factor: f32, channel: usize },
+    Normals,
+}
+
+impl TextureFile<'_> {
+    pub fn check(&self) -> Result<()> {
+        if self.texture.bitmap.size().min_element() == 0 {
+            return Err(Error::invalid("the texture has no texels").in_file(&self.path));
+        }
+        if let MapContent::Number { channel: channel @ 4.., .. } = self.content {
+            return Err(Error::invalid(format!("a texture has channels 0 to 3, not {channel}")).in_file(&self.path));
+        }
+        Ok(())
+    }
+
+    pub fn save(&self) -> Result<()> {
+        let size = self.texture.bitmap.size();
+        let image = RgbImage::from_fn(size.x, size.y, |x, y| self.texel(x, y));
+        write_atomically(&self.path, |file| {
+            // Pictures are written through this type too, so the encoder is compiled once.
+            let file: &mut dyn Write = file;
+            PngEncoder::new(file).write_image(&image, size.x, size.y, ExtendedColorType::Rgb8).map_err(io::Error::other)
+        })
+    }
+
+    fn texel(&self, x: u32, y: u32) -> Rgb<u8> {
+        let bitmap = &self.texture.bitmap;
+        let value = match self.content {
+            MapContent::Color { factor } => (bitmap.color(x, y).truncate() * factor).map(linear_to_srgb),
+            MapContent::Number { factor, channel } => Vec3::splat(bitmap.data(x, y)[channel] * factor),
+            MapContent::Normals => bitmap.data(x, y).truncate(),
+        };
+        Rgb((value * 255.0 + 0.5).as_u8vec3().to_array())
+    }
+}
