@@ -1,9 +1,11 @@
 //! Scene files, and the commands that read or write them without rendering.
 
 use crate::support::{Sandbox, repository};
+use raywright::ErrorKind;
+use raywright::formats::scene_file::{Template, Up};
 use raywright::formats::{self, LoadOptions};
 use raywright::glam::{DVec3, Vec3};
-use raywright::scene::{Alpha, Background, Light, Projection, Scene, Studio, Surface};
+use raywright::scene::{Alpha, Background, Light, MaterialId, Node, NodeId, Projection, Scene, Studio, Surface};
 use serde_json::{Value, json};
 
 const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 2 0\nf 1 2 3\n";
@@ -80,12 +82,15 @@ fn keys_reach_the_scene() {
     assert_eq!((settings.tone.exposure, settings.accel.density), (-1.0, Some(3.0)));
     assert_eq!(scene.camera.unwrap().projection, Projection::Orthographic { height: 4.0 });
 
-    let (position, intensity, root) = (DVec3::Y * 4.0, Vec3::splat(9.0), &scene[Scene::ROOT]);
+    let root = &scene[Scene::ROOT];
+    let position = DVec3::Y * 4.0;
+    let intensity = Vec3::splat(9.0);
     assert_eq!(root.lights, [Light::Spot { position, direction: -position, intensity, inner: 15.0, outer: 20.0 }]);
     assert_eq!(root.transform, Default::default(), "the world's scale must leave `lights` alone");
 
     let [leaf, wine] = &scene.materials[..] else { panic!("two materials") };
-    let (Surface::Pbr(pbr), Surface::Glass(glass)) = (&leaf.surface, &wine.surface) else { panic!("pbr and glass") };
+    let Surface::Pbr(pbr) = &leaf.surface else { panic!("the leaf is pbr") };
+    let Surface::Glass(glass) = &wine.surface else { panic!("the wine is glass") };
     assert_eq!((pbr.alpha, pbr.opacity.texture.as_ref().unwrap().channel), (Alpha::Mask(0.5), 3));
     assert_eq!((glass.absorption.y, wine.color.value, wine.emission.value), (2.0, Vec3::ONE, Vec3::splat(3.0)));
 }
@@ -206,6 +211,37 @@ fn a_failed_load_lists_the_files_that_it_looked_for() {
 }
 
 #[test]
+fn an_error_keeps_its_kind_when_it_is_given_a_line() {
+    for (scene, kind) in [
+        ("world = {", ErrorKind::Malformed),
+        ("world.mesh = 'sphre'", ErrorKind::Malformed),
+        ("nodes.a.children = ['a']", ErrorKind::Malformed),
+        ("world.mesh = 'absent.obj'", ErrorKind::Io),
+        ("environment.image = 'triangle.obj'", ErrorKind::Unsupported),
+        ("render.size = [20000, 20000]", ErrorKind::Limit),
+        ("world.repeat = { count = 1e9, radius = 1 }", ErrorKind::Limit),
+    ] {
+        let error = formats::load(&sandbox(scene).path("scene.toml"), &LoadOptions::default()).unwrap_err();
+        assert_eq!((error.kind(), error.line()), (kind, Some(1)), "{error}");
+    }
+    let options = LoadOptions { overrides: vec!["camera.fob=3".parse().unwrap()], ..LoadOptions::default() };
+    assert_eq!(formats::load(&sandbox("").path("scene.toml"), &options).unwrap_err().kind(), ErrorKind::Invalid);
+}
+
+#[test]
+fn a_template_passes_over_ids_that_lead_nowhere() {
+    let mut dangling = Scene::default();
+    let node = dangling.add_node(Node { material: Some(MaterialId(7)), ..Node::default() });
+    dangling[Scene::ROOT].children = vec![NodeId(9), node];
+    let mut rootless = Scene::default();
+    rootless.nodes.clear();
+    for scene in [&dangling, &rootless] {
+        let text = Template { scene, model: "a.obj", up: Up::Y, material: None, sky_file: None }.to_string();
+        assert!(text.ends_with("children = [\"model\"]\n"), "{text}");
+    }
+}
+
+#[test]
 fn an_override_is_blamed_for_its_own_errors() {
     let sandbox = sandbox("camera.fov = 30");
     sandbox.expect(2, &["info", "scene.toml", "-D", "camera.fob=3"]).says(&["-D camera.fob=3", "`fov`?"]);
@@ -234,7 +270,8 @@ fn scene_files_from_windows_read_the_same() {
 
 #[test]
 fn init_quotes_odd_names_and_overwrites_nothing() {
-    let (sandbox, name) = (sandbox(""), if cfg!(unix) { "a \"b\"\n[c]\\'.obj" } else { "a 'b' [c].obj" });
+    let sandbox = sandbox("");
+    let name = if cfg!(unix) { "a \"b\"\n[c]\\'.obj" } else { "a 'b' [c].obj" };
     sandbox.write(name, TRIANGLE).write("shots/keep.toml", "mine");
     sandbox.run(&["init", name, "-o", "shots/new.toml"]);
     assert_eq!(sandbox.run(&["info", "shots/new.toml", "--json"]).json()["triangles"], 3);
@@ -313,7 +350,8 @@ fn the_published_schema_is_current_and_the_manual_has_every_key() {
     let read = |path| std::fs::read_to_string(repository(path)).unwrap();
     let published: Value = serde_json::from_str(&read("docs/scene.schema.json")).unwrap();
     assert!(schema == published, "run `raywright generate schema > docs/scene.schema.json`");
-    let (manual, tables) = (read("docs/scene-format.md"), schema["definitions"].as_object().unwrap().values());
+    let manual = read("docs/scene-format.md");
+    let tables = schema["definitions"].as_object().unwrap().values();
     for key in tables.filter_map(|table| table["properties"].as_object()).flat_map(|keys| keys.keys()) {
         assert!(manual.contains(&format!("`{key}`")), "docs/scene-format.md lacks `{key}`");
     }

@@ -1,8 +1,9 @@
 //! The `[camera]` table.
 
-use super::reader::Reader;
-use super::source::Problem;
-use super::table::{At, Definitions, Form, Keys, Raw, table};
+use super::context::ParseContext;
+use super::diagnostic::Diagnostic;
+use super::form::{Definitions, Form, Located, Raw, any_of};
+use super::table::{Keys, table};
 use super::values::{Angle, Choice, NonNegative, Number, Positive};
 use crate::scene::{Camera, Framing, Projection, Scene, Survey, View};
 use glam::DVec3;
@@ -44,66 +45,99 @@ table! {
 impl CameraTable {
     fn check(&self, keys: &mut Keys) {
         match self.r#type {
-            Some(CameraType::Orthographic) => keys.forbid("an orthographic camera; use `height`", ["fov"]),
+            Some(CameraType::Orthographic) => keys.forbid("an orthographic camera; use `height`", &["fov"]),
             None if keys.has("type") => {}
-            _ => keys.forbid("a perspective camera; add `type = \"orthographic\"`", ["height"]),
+            _ => keys.forbid("a perspective camera; add `type = \"orthographic\"`", &["height"]),
         }
         if keys.has("from") {
-            keys.forbid("a camera with `from`", ["view"]);
+            keys.forbid("a camera with `from`", &["view"]);
         }
-        let placed = self.from.zip(self.at).map(|(from, at)| ("at", Camera::looking(from, at)));
-        let pinhole = Camera::looking(DVec3::Z, DVec3::ZERO);
-        let zoomed = self.fov.map(|fov| ("fov", Camera { projection: Projection::Perspective { fov }, ..pinhole }));
-        for (key, camera) in placed.into_iter().chain(zoomed) {
-            if let Err(error) = camera.validate() {
-                keys.report(key, error);
+        if let Some(from) = self.from
+            && let Some(at) = self.at
+        {
+            keys.report_failure("at", Camera::looking(from, at).validate());
+        }
+        if let Some(fov) = self.fov {
+            let camera =
+                Camera { projection: Projection::Perspective { fov }, ..Camera::looking(DVec3::Z, DVec3::ZERO) };
+            keys.report_failure("fov", camera.validate());
+        }
+    }
+
+    fn is_orthographic(&self) -> bool {
+        self.r#type == Some(CameraType::Orthographic)
+    }
+
+    /// The camera that supplies whatever the table leaves out.
+    fn base(&self, model_camera: Option<Camera>, survey: &Survey) -> Camera {
+        if let Some(from) = self.from {
+            let bounds = survey.bounds(Scene::ROOT);
+            let middle = if bounds.is_empty() { DVec3::ZERO } else { bounds.center() };
+            return Camera::looking(from, self.at.unwrap_or(middle));
+        }
+        if let Some(camera) = model_camera
+            && self.view.is_none()
+        {
+            return camera;
+        }
+        let defaults = Framing::default();
+        let fov = self.fov.unwrap_or(defaults.fov);
+        Framing { view: self.view, is_orthographic: self.is_orthographic(), fov, ..defaults }.camera(survey)
+    }
+
+    fn projection(&self, base: &Camera, at: DVec3) -> Projection {
+        match base.projection {
+            Projection::Perspective { .. } if self.is_orthographic() => {
+                let height_in_view = 2.0 * base.half_height() * base.from.distance(at);
+                Projection::Orthographic { height: self.height.unwrap_or(height_in_view) }
             }
+            Projection::Perspective { fov } => Projection::Perspective { fov: self.fov.unwrap_or(fov) },
+            Projection::Orthographic { height } => Projection::Orthographic { height: self.height.unwrap_or(height) },
         }
     }
 }
 
 /// The table's keys, over a model's own camera or else one that frames the scene.
-pub fn build(table: &At<CameraTable>, own: Option<Camera>, survey: &Survey) -> Result<Camera, Problem> {
-    let keys = &table.value;
-    let is_orthographic = keys.r#type == Some(CameraType::Orthographic);
-    let base = match (keys.from, own) {
-        (Some(from), _) => {
-            let bounds = survey.bounds(Scene::ROOT);
-            let middle = Some(bounds.center()).filter(|_| !bounds.is_empty());
-            Camera::looking(from, keys.at.or(middle).unwrap_or_default())
-        }
-        (None, Some(own)) if keys.view.is_none() => own,
-        (None, _) => {
-            let framing = Framing { view: keys.view, is_orthographic, ..Framing::default() };
-            Framing { fov: keys.fov.unwrap_or(framing.fov), ..framing }.camera(survey)
-        }
+pub fn build(
+    table: &Located<CameraTable>,
+    model_camera: Option<Camera>,
+    survey: &Survey,
+) -> Result<Camera, Diagnostic> {
+    let Located { value: table, location } = table;
+    let base = table.base(model_camera, survey);
+    let at = table.at.unwrap_or(base.at);
+    let camera = Camera {
+        from: base.from,
+        at,
+        up: table.up.unwrap_or(base.up),
+        projection: table.projection(&base, at),
+        aperture: table.aperture.unwrap_or(base.aperture),
+        focus: table.focus.or(base.focus),
     };
-    let at = keys.at.unwrap_or(base.at);
-    let projection = match base.projection {
-        Projection::Perspective { .. } if is_orthographic => Projection::Orthographic {
-            height: keys.height.unwrap_or(2.0 * base.half_height() * base.from.distance(at)),
-        },
-        Projection::Perspective { fov } => Projection::Perspective { fov: keys.fov.unwrap_or(fov) },
-        Projection::Orthographic { height } => Projection::Orthographic { height: keys.height.unwrap_or(height) },
-    };
-    let (up, aperture) = (keys.up.unwrap_or(base.up), keys.aperture.unwrap_or(base.aperture));
-    let camera = Camera { from: base.from, at, up, projection, aperture, focus: keys.focus.or(base.focus) };
-    camera.validate().map(|()| camera).map_err(|error| table.place.blame(error))
+    camera.validate().map_err(|error| location.blame(error))?;
+    Ok(camera)
 }
 
 impl Form for View {
     type Value = Self;
 
-    fn read(raw: &Raw, reader: &mut Reader) -> Option<Self> {
+    fn read(raw: &Raw, context: &mut ParseContext) -> Option<Self> {
         let Some(name) = raw.get_ref().as_str() else {
-            return <[Number; 2]>::read(raw, reader).map(|[azimuth, elevation]| Self { azimuth, elevation });
+            let [azimuth, elevation] = <[Number; 2]>::read(raw, context)?;
+            return Some(Self { azimuth, elevation });
         };
-        name.parse()
-            .map_err(|_| reader.unknown(raw.span().into(), "view", name, Self::NAMED.map(|(name, _)| name)))
-            .ok()
+        let view = name.parse().ok();
+        if view.is_none() {
+            context.unknown(raw.span().into(), "view", name, view_names());
+        }
+        view
     }
 
     fn schema(definitions: &mut Definitions) -> Json {
-        json!({ "anyOf": [{ "enum": Self::NAMED.map(|(name, _)| name) }, <[Number; 2]>::schema(definitions)] })
+        any_of(json!({ "enum": view_names() }), <[Number; 2]>::schema(definitions))
     }
+}
+
+fn view_names() -> Vec<&'static str> {
+    View::NAMED.iter().map(|(name, _)| *name).collect()
 }

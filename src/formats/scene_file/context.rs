@@ -1,7 +1,7 @@
 //! The state of one reading: it collects problems and carries on, so that one run finds them all.
 
-use super::source::{Place, Problem};
-use crate::Error;
+use super::diagnostic::{Diagnostic, Location};
+use crate::{Error, ErrorKind};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
@@ -9,74 +9,129 @@ use std::path::{Path, PathBuf};
 const MOST_SUGGESTIONS: usize = 50;
 /// Known names are listed if none is near and there are at most this many.
 const MOST_CHOICES: usize = 24;
+/// Comparing two names takes time by the product of their lengths.
+const MOST_COMPARED_CHARACTERS: usize = 100;
 
-pub struct Reader {
+pub struct ParseContext {
     folder: PathBuf,
-    pub problems: Vec<Problem>,
+    pub diagnostics: Vec<Diagnostic>,
     /// The files that the text names, whether or not they exist.
     pub files: Vec<PathBuf>,
 }
 
-impl Reader {
+impl ParseContext {
     pub fn new(scene_file: &Path) -> Self {
-        Self { folder: scene_file.parent().unwrap_or(scene_file).to_owned(), problems: Vec::new(), files: Vec::new() }
+        Self {
+            folder: scene_file.parent().unwrap_or(scene_file).to_owned(),
+            diagnostics: Vec::new(),
+            files: Vec::new(),
+        }
     }
 
-    pub fn report(&mut self, place: impl Into<Place>, message: impl Display) {
-        self.problems.push(place.into().blame(Error::new(message)));
+    pub fn has_errors(&self) -> bool {
+        !self.diagnostics.is_empty()
+    }
+
+    /// Reports something that breaks the rules of the format.
+    pub fn report(&mut self, location: impl Into<Location>, message: impl Display) {
+        self.report_error(location.into(), Error::malformed(message));
+    }
+
+    /// Reports an error that has a kind of its own.
+    pub fn report_error(&mut self, location: Location, error: Error) {
+        self.diagnostics.push(location.blame(error));
     }
 
     /// Reports a problem, for a caller that has no value to give because of it.
-    pub fn refuse<T>(&mut self, place: impl Into<Place>, message: impl Display) -> Option<T> {
-        self.report(place, message);
+    pub fn refuse<T>(&mut self, location: impl Into<Location>, message: impl Display) -> Option<T> {
+        self.report(location, message);
         None
     }
 
-    pub fn accept<T>(&mut self, result: Result<T, Problem>) -> Option<T> {
-        result.map_err(|problem| self.problems.push(problem)).ok()
+    pub fn accept<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
+        match result {
+            Ok(value) => Some(value),
+            Err(diagnostic) => {
+                self.diagnostics.push(diagnostic);
+                None
+            }
+        }
     }
 
-    pub fn accept_all<T>(&mut self, results: Vec<Result<T, Problem>>) -> Vec<T> {
+    pub fn accept_all<T>(&mut self, results: Vec<Result<T, Diagnostic>>) -> Vec<T> {
         results.into_iter().filter_map(|result| self.accept(result)).collect()
     }
 
     /// Reports a name that is not among those known, with the nearest one that is.
-    pub fn unknown<'a>(&mut self, place: Place, what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) {
+    pub fn unknown<'a>(
+        &mut self,
+        location: Location,
+        what: &str,
+        name: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) {
+        self.report_unknown(location, what, name, &mut known.into_iter());
+    }
+
+    fn report_unknown(&mut self, location: Location, what: &str, name: &str, known: &mut dyn Iterator<Item = &str>) {
         let mut message = format!("unknown {what} `{name}`");
-        if self.problems.len() < MOST_SUGGESTIONS {
-            let mut known: Vec<&str> = known.into_iter().collect();
-            known.sort_unstable();
-            if let Some(nearest) = nearest(name, &known) {
-                message += &format!("; did you mean `{nearest}`?");
-            } else if (1..=MOST_CHOICES).contains(&known.len()) {
-                message += &format!("; expected one of `{}`", known.join("`, `"));
-            }
+        if self.diagnostics.len() < MOST_SUGGESTIONS {
+            message += &suggestion(name, known.collect());
         }
-        self.report(place, message);
+        self.report(location, message);
     }
 
     /// The path of a file that the scene names, which must exist.
-    pub fn file(&mut self, place: Place, name: &str) -> Option<PathBuf> {
-        let as_typed = self.folder.join(name);
-        let from_windows = || Some(self.folder.join(name.replace('\\', "/"))).filter(|path| path.exists());
-        let path = if as_typed.exists() { as_typed } else { from_windows().unwrap_or(as_typed) };
+    pub fn file(&mut self, location: Location, name: &str) -> Option<PathBuf> {
+        let path = self.resolve(name);
         self.files.push(path.clone());
-        match path.metadata() {
-            Ok(found) if found.is_file() => Some(path),
-            Ok(_) => self.refuse(place, format!("`{}` is not a file", path.display())),
-            Err(error) => self.refuse(place, format!("cannot read `{}`: {error}", path.display())),
-        }
+        let message = match path.metadata() {
+            Ok(found) if found.is_file() => return Some(path),
+            Ok(_) => format!("`{}` is not a file", path.display()),
+            Err(error) => format!("cannot read `{}`: {error}", path.display()),
+        };
+        self.report_error(location, Error::of_kind(ErrorKind::Io, message));
+        None
+    }
+
+    /// Backslashes count as separators if only that finds a file, as for a scene that was written on Windows.
+    fn resolve(&self, name: &str) -> PathBuf {
+        let as_typed = self.folder.join(name);
+        let with_slashes = self.folder.join(name.replace('\\', "/"));
+        if !as_typed.exists() && with_slashes.exists() { with_slashes } else { as_typed }
     }
 }
 
-/// The closest of some names, if it is close enough to be what was meant.
+/// The end of a message about an unknown name. It may be empty.
+fn suggestion(name: &str, mut known: Vec<&str>) -> String {
+    known.sort_unstable();
+    if let Some(nearest) = nearest(name, &known) {
+        format!("; did you mean `{nearest}`?")
+    } else if (1..=MOST_CHOICES).contains(&known.len()) {
+        format!("; expected one of `{}`", known.join("`, `"))
+    } else {
+        String::new()
+    }
+}
+
+/// The first of the closest names, if it is close enough to be what was meant.
 fn nearest<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
-    let name: String = name.to_lowercase().chars().take(100).collect();
-    let distance = |other: &str| {
-        let other: String = other.to_lowercase().chars().take(100).collect();
+    let name = comparable(name);
+    let mut nearest = None;
+    let mut fewest_edits = usize::MAX;
+    for &candidate in known {
+        let other = comparable(candidate);
         let edits = strsim::osa_distance(&name, &other);
+        let is_misspelt = edits <= name.len().max(other.len()).div_ceil(3);
         let is_shortened = name.len().min(other.len()) >= 3 && (other.starts_with(&name) || name.starts_with(&other));
-        (edits <= name.len().max(other.len()).div_ceil(3) || is_shortened).then_some(edits)
-    };
-    known.iter().filter_map(|&other| Some((distance(other)?, other))).min().map(|(_, other)| other)
+        if (is_misspelt || is_shortened) && edits < fewest_edits {
+            nearest = Some(candidate);
+            fewest_edits = edits;
+        }
+    }
+    nearest
+}
+
+fn comparable(name: &str) -> String {
+    name.to_lowercase().chars().take(MOST_COMPARED_CHARACTERS).collect()
 }

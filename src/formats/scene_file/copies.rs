@@ -1,7 +1,8 @@
 //! A node's `repeat` and `scatter` tables.
 
-use super::reader::Reader;
-use super::table::{At, Definitions, Form, Keys, Raw, table};
+use super::context::ParseContext;
+use super::form::{Definitions, Form, Located, Raw};
+use super::table::{Keys, table};
 use super::values::{Choice, Fraction, NonNegative, Number, OneOrEach, Whole};
 use crate::scene::{Repeat, Scatter};
 use glam::{DVec3, U64Vec3};
@@ -9,7 +10,7 @@ use serde_json::Value as Json;
 
 #[derive(Clone, Copy, serde::Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Axis {
+pub enum RingAxis {
     /// Copies start at +Y
     X,
     /// Copies start at +Z
@@ -28,8 +29,8 @@ pub enum Count {
 impl Form for Count {
     type Value = Self;
 
-    fn read(raw: &Raw, reader: &mut Reader) -> Option<Self> {
-        let counts = OneOrEach::<Whole<0>, 3>::read(raw, reader)?;
+    fn read(raw: &Raw, context: &mut ParseContext) -> Option<Self> {
+        let counts = OneOrEach::<Whole<0>, 3>::read(raw, context)?;
         Some(if raw.get_ref().is_array() { Self::Grid(counts) } else { Self::Along(counts[0]) })
     }
 
@@ -50,7 +51,7 @@ table! {
         /// Ring: the distance of each copy from the axis, which may be 0. Copies turn with the ring.
         radius: NonNegative,
         /// Ring: the axis that it goes round. Default: "y".
-        axis: Choice<Axis>,
+        axis: Choice<RingAxis>,
     }
 }
 
@@ -58,12 +59,12 @@ impl RepeatTable {
     fn check(&self, keys: &mut Keys) {
         keys.require("`repeat`", &["count"]);
         if keys.has("radius") {
-            keys.forbid("a ring", ["step", "centered"]);
+            keys.forbid("a ring", &["step", "centered"]);
             if matches!(self.count, Some(Count::Grid(_))) {
                 keys.report("count", "a ring's `count` is one number");
             }
         } else if keys.has("step") {
-            keys.forbid("a row or grid", ["axis"]);
+            keys.forbid("a row or grid", &["axis"]);
         } else {
             keys.report("step", "`repeat` needs `step` for a row or grid, or `radius` for a ring");
         }
@@ -74,7 +75,7 @@ impl RepeatTable {
         let centered = self.centered == Some(true);
         Some(match (self.count?, self.radius) {
             (Count::Along(count), Some(radius)) => {
-                let axis = self.axis.unwrap_or(Axis::Y) as usize;
+                let axis = self.axis.unwrap_or(RingAxis::Y) as usize;
                 Repeat::Ring { count, axis: DVec3::AXES[axis], start: DVec3::AXES[(axis + 1) % 3] * radius }
             }
             (Count::Along(count), None) => Repeat::Row { count, step: self.step?.into(), centered },
@@ -89,7 +90,7 @@ table! {
     /// Copies strewn evenly over a surface.
     ScatterTable checked by check {
         /// The surface: a name in `[nodes]`, with that node's transform, or else anything that `mesh` takes.
-        over: At<String>,
+        over: Located<String>,
         /// The number of copies.
         count: Whole<0>,
         /// Another seed gives other places. Default: 0.

@@ -1,15 +1,18 @@
 //! The top level of a scene file.
 
-use super::Override;
 use super::camera::CameraTable;
+use super::context::ParseContext;
+use super::diagnostic::Location;
+use super::form::{Definitions, Form, Located, Named};
 use super::lights::{EnvironmentTable, LightTable};
 use super::materials::MaterialTable;
 use super::meshes::MeshTable;
 use super::nodes::NodeTable;
-use super::reader::Reader;
+use super::overrides::Override;
 use super::settings::RenderTable;
-use super::source::{Place, Source};
-use super::table::{At, Definitions, Form, Named, table};
+use super::table::table;
+use super::text::SceneText;
+use crate::{Error, ErrorKind};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -22,7 +25,7 @@ table! {
         /// How the picture is made.
         render: RenderTable,
         /// Where the scene is seen from. Left out, the whole scene is framed.
-        camera: At<CameraTable>,
+        camera: Located<CameraTable>,
         /// Light from all around. Left out, it is black if anything else gives light, and else a studio.
         environment: EnvironmentTable,
         /// Suns, point lights and spot lights.
@@ -30,52 +33,57 @@ table! {
         /// Materials by name.
         materials: Named<MaterialTable>,
         /// Model files and built-in shapes by name.
-        meshes: Named<At<MeshTable>>,
+        meshes: Named<Located<MeshTable>>,
         /// Nodes by name. Each is stored once, however many parents it has.
         nodes: Named<NodeTable>,
         /// The root of the scene graph.
-        world: At<NodeTable>,
+        world: Located<NodeTable>,
     }
 }
 
 impl Document {
     /// Reads all that can be read. After a syntax error nothing can, as what follows it has no sure meaning.
-    pub fn parse(source: &Source, overrides: &[Override], reader: &mut Reader) -> Option<Self> {
-        let (table, errors) = DeTable::parse_recoverable(source.text());
+    pub fn parse(text: &SceneText, overrides: &[Override], context: &mut ParseContext) -> Option<Self> {
+        let (table, errors) = DeTable::parse_recoverable(text.as_str());
         if !errors.is_empty() {
-            report_syntax(source, errors, reader);
+            report_syntax(text, errors, context);
             return None;
         }
         let mut root = Spanned::new(table.span(), DeValue::Table(table.into_inner()));
         for (index, change) in overrides.iter().enumerate() {
-            reader.accept(change.apply(index, &mut root).map_err(|error| Place::Override(index).blame(error)));
+            if let Err(error) = change.apply(index, &mut root) {
+                context.report_error(Location::Override(index), error);
+            }
         }
-        Self::read(&root, reader)
+        Self::read(&root, context)
     }
 }
 
-fn report_syntax(source: &Source, mut errors: Vec<toml::de::Error>, reader: &mut Reader) {
-    if let Some(error) = source.doubt_format() {
-        return reader.problems.push(Place::File.blame(error));
+fn report_syntax(text: &SceneText, mut errors: Vec<toml::de::Error>, context: &mut ParseContext) {
+    if let Some(error) = text.unknown_format() {
+        context.report_error(Location::File, error);
+        return;
     }
     errors.sort_by_key(|error| error.span().map(|span| span.start));
     // The parser's further errors on one line are echoes of its first.
-    let mut reported_to = 0;
+    let mut next_line = 0;
     for error in errors {
         let Some(span) = error.span() else {
-            reader.report(Place::File, error.message());
+            context.report(Location::File, error.message());
             continue;
         };
-        if span.start < reported_to {
+        if span.start < next_line {
             continue;
         }
-        let rest = source.text().as_bytes().get(span.start..).unwrap_or_default();
-        reported_to = span.start + memchr::memchr(b'\n', rest).unwrap_or(rest.len()) + 1;
         if error.message().contains("recurs") {
             let advice = "give deep nodes names under `[nodes]`";
-            return reader.report(span, format!("over the limit of {MOST_NESTED} nested tables and lists; {advice}"));
+            let message = format!("over the limit of {MOST_NESTED} nested tables and lists; {advice}");
+            context.report_error(span.into(), Error::of_kind(ErrorKind::Limit, message));
+            return;
         }
-        reader.report(span, error.message());
+        let rest = text.as_str().as_bytes().get(span.start..).unwrap_or_default();
+        next_line = span.start + memchr::memchr(b'\n', rest).unwrap_or(rest.len()) + 1;
+        context.report(span, error.message());
     }
 }
 

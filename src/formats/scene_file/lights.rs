@@ -1,6 +1,6 @@
 //! The `[environment]` and `[[lights]]` tables.
 
-use super::source::Problem;
+use super::diagnostic::Diagnostic;
 use super::table::{Keys, table};
 use super::values::{Angle, Choice, Color, File, NonNegative, Number};
 use crate::formats::Files;
@@ -26,15 +26,15 @@ table! {
 impl EnvironmentTable {
     fn check(&self, keys: &mut Keys) {
         if keys.has("image") {
-            keys.forbid("an environment with an `image`", ["color", "preset"]);
+            keys.forbid("an environment with an `image`", &["color", "preset"]);
         } else if keys.has("preset") {
-            keys.forbid("an environment with a `preset`", ["color"]);
+            keys.forbid("an environment with a `preset`", &["color"]);
         }
     }
 
-    pub fn load(&self, files: &Files) -> Result<Environment, Problem> {
+    pub fn load(&self, files: &Files) -> Result<Environment, Diagnostic> {
         let sky = match (&self.image, self.color) {
-            (Some(path), _) => Sky::Image(files.image(&path.value).map_err(|error| path.place.blame(error))?),
+            (Some(path), _) => Sky::Image(files.image(&path.value).map_err(|error| path.location.blame(error))?),
             (None, Some(color)) => Sky::Color(color),
             (None, None) => self.preset.unwrap_or_default().sky(),
         };
@@ -83,19 +83,21 @@ table! {
 
 impl LightTable {
     fn check(&self, keys: &mut Keys) {
-        let (owner, required, optional): (_, &[&str], &[&str]) = match self.r#type {
-            Some(LightType::Sun) => ("a sun", &["direction", "irradiance"], &["angle"]),
-            Some(LightType::Point) => ("a point light", &["intensity"], &["position"]),
-            Some(LightType::Spot) if keys.has("at") => {
-                ("a spot light with `at`", &["intensity", "at"], &["position", "inner", "outer"])
-            }
-            Some(LightType::Spot) => ("a spot light", &["intensity", "direction"], &["position", "inner", "outer"]),
-            None => return keys.require("a light", &["type"]),
+        const SPOT_OPTIONS: &[&str] = &["position", "inner", "outer"];
+        let has_target = keys.has("at");
+        let mut expect = |owner: &str, required: &[&str], optional: &[&str]| {
+            keys.require(owner, required);
+            keys.allow_only(owner, &Self::keys(), &[&["type"], required, optional]);
         };
-        keys.require(owner, required);
-        keys.allow_only(owner, &Self::keys(), &[&["type"], required, optional]);
+        match self.r#type {
+            Some(LightType::Sun) => expect("a sun", &["direction", "irradiance"], &["angle"]),
+            Some(LightType::Point) => expect("a point light", &["intensity"], &["position"]),
+            Some(LightType::Spot) if has_target => expect("a spot light with `at`", &["intensity", "at"], SPOT_OPTIONS),
+            Some(LightType::Spot) => expect("a spot light", &["intensity", "direction"], SPOT_OPTIONS),
+            None => return keys.require("a light", &["type"]),
+        }
         if self.direction().is_some_and(|direction| direction.try_normalize().is_none()) {
-            keys.report(if keys.has("at") { "at" } else { "direction" }, "the light's direction has no length");
+            keys.report(if has_target { "at" } else { "direction" }, "the light's direction has no length");
         }
         if self.angle == Some(180.0) {
             keys.report("angle", "a sun's `angle` must be under 180");
@@ -106,7 +108,8 @@ impl LightTable {
     }
 
     fn direction(&self) -> Option<DVec3> {
-        self.direction.or(self.at.map(|at| at - self.position.unwrap_or_default()))
+        let towards_target = self.at.map(|at| at - self.position.unwrap_or_default());
+        self.direction.or(towards_target)
     }
 
     fn outer(&self) -> f64 {
@@ -114,7 +117,7 @@ impl LightTable {
     }
 
     /// `None` if a key is lacking, which has been reported.
-    pub fn build(&self) -> Option<Light> {
+    fn build(&self) -> Option<Light> {
         let position = self.position.unwrap_or_default();
         Some(match self.r#type? {
             LightType::Sun => Light::Sun {
@@ -132,4 +135,9 @@ impl LightTable {
             },
         })
     }
+}
+
+/// The lights of a list that may be absent, but for the faulty ones.
+pub fn build_lights(tables: Option<&[LightTable]>) -> Vec<Light> {
+    tables.unwrap_or_default().iter().filter_map(LightTable::build).collect()
 }

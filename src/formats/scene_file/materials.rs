@@ -1,13 +1,13 @@
 //! The `[materials]` tables.
 
-use super::source::Problem;
+use super::diagnostic::Diagnostic;
 use super::table::{Keys, table};
-use super::textures::{Channel, Image, OrImage};
+use super::textures::{Channel, ImageForm, OrImage};
 use super::values::{Choice, Color, Fraction, NonNegative, Number, Positive};
 use crate::formats::Files;
+use crate::math::parallel;
 use crate::scene::{Alpha, Glass, Material, Pbr, Relief, Surface, Texture, Textured};
 use glam::Vec3;
-use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -61,9 +61,9 @@ table! {
         /// Pbr: the coat's roughness. Default: 0.
         coat_roughness: OrImage<Fraction>,
         /// Pbr: a tangent-space normal map, with green pointing up the image.
-        normal_map: Image,
+        normal_map: ImageForm,
         /// Pbr: a height map.
-        bump_map: Image,
+        bump_map: ImageForm,
         /// Pbr: a factor on the tilt that the normal or bump map gives. Default: 1.
         relief_strength: Number,
         /// Pbr: 1 where the surface is there, 0 where it is cut out. Default: the alpha of the `color` image, or 1.
@@ -74,8 +74,8 @@ table! {
 }
 
 /// Builds the materials in order, decoding their images in parallel.
-pub fn load(tables: &[(String, MaterialTable)], files: &Files) -> Vec<Result<Material, Problem>> {
-    tables.par_iter().map(|(name, table)| table.load(name, files)).collect()
+pub fn load(tables: &[(String, MaterialTable)], files: &Files) -> Vec<Result<Material, Diagnostic>> {
+    parallel::map_slice(tables, 1, |(name, table)| table.load(name, files))
 }
 
 impl MaterialTable {
@@ -84,26 +84,35 @@ impl MaterialTable {
         if matches!(self.color, Some(OrImage::Plain(color)) if color.max_element() > 2.0) {
             keys.report("color", "a surface's `color` runs from 0 to 1; write 8-bit codes as \"#rrggbb\"");
         }
-        let (owner, own): (_, &[&str]) = match self.r#type {
-            None if keys.has("type") => return,
-            None | Some(MaterialType::Diffuse) => ("a diffuse material", &[]),
-            Some(MaterialType::Metal) => ("a metal", &["roughness"]),
-            Some(MaterialType::Glass) => ("glass", &["roughness", "ior", "absorption"]),
-            Some(MaterialType::ShadowCatcher) => ("a shadow catcher", &[]),
-            Some(MaterialType::Pbr) => {
-                if keys.has("normal_map") {
-                    keys.forbid("a material with a `normal_map`", ["bump_map"]);
-                }
-                return keys.forbid("a `thin` material", self.thin.filter(|&thin| thin).map(|_| "absorption"));
-            }
-        };
-        keys.allow_only(owner, &Self::keys(), &[COMMON, own]);
-        if own.contains(&"roughness") && matches!(self.roughness, Some(OrImage::Image(_))) {
+        // An unknown type has been reported, and says nothing of which keys apply.
+        if keys.has("type") && self.r#type.is_none() {
+            return;
+        }
+        let mut allow = |owner: &str, own: &[&str]| keys.allow_only(owner, &Self::keys(), &[COMMON, own]);
+        let kind = self.r#type.unwrap_or_default();
+        match kind {
+            MaterialType::Diffuse => allow("a diffuse material", &[]),
+            MaterialType::Metal => allow("a metal", &["roughness"]),
+            MaterialType::Glass => allow("glass", &["roughness", "ior", "absorption"]),
+            MaterialType::ShadowCatcher => allow("a shadow catcher", &[]),
+            MaterialType::Pbr => self.check_pbr(keys),
+        }
+        let has_plain_roughness = matches!(kind, MaterialType::Metal | MaterialType::Glass);
+        if has_plain_roughness && matches!(self.roughness, Some(OrImage::Image(_))) {
             keys.report("roughness", "only a `pbr` material takes an image for `roughness`");
         }
     }
 
-    fn load(&self, name: &str, files: &Files) -> Result<Material, Problem> {
+    fn check_pbr(&self, keys: &mut Keys) {
+        if keys.has("normal_map") {
+            keys.forbid("a material with a `normal_map`", &["bump_map"]);
+        }
+        if self.thin == Some(true) {
+            keys.forbid("a `thin` material", &["absorption"]);
+        }
+    }
+
+    fn load(&self, name: &str, files: &Files) -> Result<Material, Diagnostic> {
         let kind = self.r#type.unwrap_or_default();
         let color = colors(&self.color, if kind == MaterialType::Glass { 1.0 } else { 0.8 }, files)?;
         let mut emission = colors(&self.emission, 0.0, files)?;
@@ -118,11 +127,17 @@ impl MaterialTable {
             MaterialType::Pbr => Surface::Pbr(Box::new(self.pbr(glass, &color, files)?)),
             MaterialType::ShadowCatcher => Surface::ShadowCatcher,
         };
-        let (vertex_colors, emits_both_ways) = (self.vertex_colors == Some(true), self.emits_both_ways == Some(true));
-        Ok(Material { name: name.to_owned(), surface, color, vertex_colors, emission, emits_both_ways })
+        Ok(Material {
+            name: name.to_owned(),
+            surface,
+            color,
+            vertex_colors: self.vertex_colors == Some(true),
+            emission,
+            emits_both_ways: self.emits_both_ways == Some(true),
+        })
     }
 
-    fn pbr(&self, glass: Glass, color: &Textured<Vec3>, files: &Files) -> Result<Pbr, Problem> {
+    fn pbr(&self, glass: Glass, color: &Textured<Vec3>, files: &Files) -> Result<Pbr, Diagnostic> {
         let strength = self.relief_strength.unwrap_or(1.0) as f32;
         let relief = match (&self.normal_map, &self.bump_map) {
             (Some(image), _) => Some(Relief::Normals { map: image.load(files)?, strength }),
@@ -130,32 +145,33 @@ impl MaterialTable {
             (None, None) => None,
         };
         let opacity = self.opacity(color, files)?;
-        let unmasked = if opacity == 1.0.into() { Alpha::Opaque } else { Alpha::Blend };
+        let alpha = match self.alpha_cutoff {
+            Some(cutoff) => Alpha::Mask(cutoff as f32),
+            None if opacity == 1.0.into() => Alpha::Opaque,
+            None => Alpha::Blend,
+        };
+        let is_thin = self.thin == Some(true);
         Ok(Pbr {
             metallic: numbers(&self.metallic, 0.0, files)?,
             roughness: numbers(&self.roughness, 0.5, files)?,
             ior: glass.ior,
             specular: self.specular.unwrap_or(1.0) as f32,
             transmission: numbers(&self.transmission, 0.0, files)?,
-            volume: (self.thin != Some(true)).then_some(glass.absorption),
+            volume: if is_thin { None } else { Some(glass.absorption) },
             coat: numbers(&self.coat, 0.0, files)?,
             coat_roughness: numbers(&self.coat_roughness, 0.0, files)?,
             relief,
-            alpha: self.alpha_cutoff.map_or(unmasked, |cutoff| Alpha::Mask(cutoff as f32)),
+            alpha,
             opacity,
         })
     }
 
-    fn opacity(&self, color: &Textured<Vec3>, files: &Files) -> Result<Textured<f32>, Problem> {
-        let alpha_of = |texture: &Option<Texture>| {
-            let with_alpha = texture.clone().filter(|texture| texture.bitmap.has_alpha());
-            with_alpha.map(|texture| Texture { channel: Channel::Alpha as usize, ..texture })
-        };
+    fn opacity(&self, color: &Textured<Vec3>, files: &Files) -> Result<Textured<f32>, Diagnostic> {
         let mut opacity = numbers(&self.opacity, 1.0, files)?;
         match &self.opacity {
-            None => opacity.texture = alpha_of(&color.texture),
+            None => opacity.texture = alpha_channel(color),
             Some(OrImage::Image(image)) if image.channel.is_none() => {
-                opacity.texture = alpha_of(&opacity.texture).or(opacity.texture);
+                opacity.texture = alpha_channel(&opacity).or(opacity.texture);
             }
             Some(_) => {}
         }
@@ -163,7 +179,13 @@ impl MaterialTable {
     }
 }
 
-fn colors(given: &Option<OrImage<Vec3>>, default: f32, files: &Files) -> Result<Textured<Vec3>, Problem> {
+/// A value's texture, read from its alpha, if it has one.
+fn alpha_channel<T>(value: &Textured<T>) -> Option<Texture> {
+    let texture = value.texture.as_ref()?;
+    texture.bitmap.has_alpha().then(|| Texture { channel: Channel::Alpha as usize, ..texture.clone() })
+}
+
+fn colors(given: &Option<OrImage<Vec3>>, default: f32, files: &Files) -> Result<Textured<Vec3>, Diagnostic> {
     Ok(match given {
         None => Vec3::splat(default).into(),
         Some(OrImage::Plain(color)) => (*color).into(),
@@ -171,7 +193,7 @@ fn colors(given: &Option<OrImage<Vec3>>, default: f32, files: &Files) -> Result<
     })
 }
 
-fn numbers(given: &Option<OrImage<f64>>, default: f32, files: &Files) -> Result<Textured<f32>, Problem> {
+fn numbers(given: &Option<OrImage<f64>>, default: f32, files: &Files) -> Result<Textured<f32>, Diagnostic> {
     Ok(match given {
         None => default.into(),
         Some(OrImage::Plain(number)) => (*number as f32).into(),

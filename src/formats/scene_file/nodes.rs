@@ -1,20 +1,21 @@
 //! The tables of `[world]`, `[nodes]` and inline nodes.
 
+use super::context::ParseContext;
 use super::copies::{RepeatTable, ScatterTable};
+use super::form::{Definitions, Form, Located, Raw, any_of, expected};
 use super::lights::LightTable;
-use super::reader::Reader;
-use super::table::{At, Definitions, Form, Keys, Raw, expected, table};
+use super::table::{Keys, table};
 use super::values::{Number, OneOrEach};
 use crate::scene::{keeping_sides, turn};
 use glam::{DAffine3, DMat3, DMat4, DVec3};
-use serde_json::{Value as Json, json};
+use serde_json::Value as Json;
 use toml::de::DeValue;
 
 table! {
     /// A place in the scene graph. A point is scaled, rotated, translated, and then moved by the parent.
     NodeTable checked by check {
         /// A name in `[meshes]`, a built-in shape ("sphere", "box", "plane", "cylinder", "torus") or a model file.
-        mesh: At<String>,
+        mesh: Located<String>,
         /// Names in `[nodes]`, and inline nodes.
         children: Vec<Child>,
         /// A number or [x, y, z]; may be negative or zero.
@@ -26,7 +27,7 @@ table! {
         /// Instead of `scale`, `rotate` and `translate`: 16 numbers, row by row, acting on column vectors.
         matrix: Box<[Number; 16]>,
         /// A name in `[materials]`. It is inherited; the nearest one wins, and overrides a model file's own.
-        material: At<String>,
+        material: Located<String>,
         /// Lights in this node's space.
         lights: Vec<LightTable>,
         /// False hides the node and all below it. Default: true.
@@ -34,22 +35,22 @@ table! {
         /// Camera rays pass through the node, but it still lights, shades and is reflected. Default: false.
         hidden_from_camera: bool,
         /// Draws the node's mesh, lights and children in a row, grid or ring.
-        repeat: At<Box<RepeatTable>>,
+        repeat: Located<Box<RepeatTable>>,
         /// Draws the node's mesh, lights and children at random places on a surface.
-        scatter: At<Box<ScatterTable>>,
+        scatter: Located<Box<ScatterTable>>,
     }
 }
 
 impl NodeTable {
     fn check(&self, keys: &mut Keys) {
         if keys.has("matrix") {
-            keys.forbid("a node with a `matrix`", ["scale", "rotate", "translate"]);
+            keys.forbid("a node with a `matrix`", &["scale", "rotate", "translate"]);
         }
         if self.matrix.as_ref().is_some_and(|matrix| matrix[12..] != [0.0, 0.0, 0.0, 1.0]) {
             keys.report("matrix", "a `matrix` is written row by row, and its last row must be 0, 0, 0, 1");
         }
         if keys.has("repeat") {
-            keys.forbid("a node with `repeat`; put one in a child of the other", ["scatter"]);
+            keys.forbid("a node with `repeat`; put one in a child of the other", &["scatter"]);
         }
     }
 
@@ -57,30 +58,33 @@ impl NodeTable {
         if let Some(rows) = &self.matrix {
             return DAffine3::from_mat4(DMat4::from_cols_array(rows).transpose());
         }
-        let scale = DMat3::from_diagonal(keeping_sides(self.scale.map_or(DVec3::ONE, DVec3::from)));
-        let rotate = |degrees: DVec3| turn(DVec3::Z, degrees.z) * turn(DVec3::Y, degrees.y) * turn(DVec3::X, degrees.x);
-        let linear = self.rotate.map_or(scale, |degrees| rotate(degrees) * scale);
+        let scale = self.scale.map_or(DVec3::ONE, DVec3::from);
+        let mut linear = DMat3::from_diagonal(keeping_sides(scale));
+        if let Some(degrees) = self.rotate {
+            let rotation = turn(DVec3::Z, degrees.z) * turn(DVec3::Y, degrees.y) * turn(DVec3::X, degrees.x);
+            linear = rotation * linear;
+        }
         DAffine3::from_mat3_translation(linear, self.translate.unwrap_or_default())
     }
 }
 
 pub enum Child {
-    Named(At<String>),
+    Named(Located<String>),
     Inline(Box<NodeTable>),
 }
 
 impl Form for Child {
     type Value = Self;
 
-    fn read(raw: &Raw, reader: &mut Reader) -> Option<Self> {
+    fn read(raw: &Raw, context: &mut ParseContext) -> Option<Self> {
         match raw.get_ref() {
-            DeValue::String(_) => At::<String>::read(raw, reader).map(Self::Named),
-            DeValue::Table(_) => Box::<NodeTable>::read(raw, reader).map(Self::Inline),
-            _ => expected("a node's name or an inline node", raw, reader),
+            DeValue::String(_) => Located::<String>::read(raw, context).map(Self::Named),
+            DeValue::Table(_) => Box::<NodeTable>::read(raw, context).map(Self::Inline),
+            _ => expected("a node's name or an inline node", raw, context),
         }
     }
 
     fn schema(definitions: &mut Definitions) -> Json {
-        json!({ "anyOf": [String::schema(definitions), NodeTable::schema(definitions)] })
+        any_of(String::schema(definitions), NodeTable::schema(definitions))
     }
 }

@@ -1,7 +1,7 @@
 //! Keys set from outside the scene file, as by `-D key=value`.
 
-use super::source::Place;
-use super::table::Raw;
+use super::diagnostic::Location;
+use super::form::Raw;
 use crate::{Error, Result};
 use std::ops::Range;
 use toml::Spanned;
@@ -22,10 +22,12 @@ impl std::str::FromStr for Override {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let malformed = || Error::new("expected KEY=VALUE, such as `camera.fov=30`");
+        let malformed = || Error::invalid("expected KEY=VALUE, such as `camera.fov=30`");
         let (key, value) = text.split_once('=').ok_or_else(malformed)?;
         let line = format!("{key} = 0");
-        let mut level = DeValue::Table(DeTable::parse(&line).map_err(|_| malformed())?.into_inner());
+        let parsed = DeTable::parse(&line).map_err(|_| malformed())?;
+        // A dotted key parses as nested tables of one entry each.
+        let mut level = DeValue::Table(parsed.into_inner());
         let mut keys = Vec::new();
         while let DeValue::Table(table) = level {
             let (key, below) = table.into_iter().next().ok_or_else(malformed)?;
@@ -45,37 +47,60 @@ impl std::fmt::Display for Override {
 impl Override {
     /// Sets the key in a parsed file, as the override with this index.
     pub(super) fn apply<'a>(&'a self, index: usize, root: &mut Raw<'a>) -> Result<()> {
-        let span = Place::span_of_override(index);
+        let span = Location::span_of_override(index);
         let mut slot = root;
         for (depth, key) in self.keys.iter().enumerate() {
-            let removes = self.value.is_empty() && depth + 1 == self.keys.len();
-            slot = match slot.get_mut() {
-                DeValue::Table(table) if removes => {
-                    return table.remove(key.as_str()).map(drop).ok_or(Error::new(format!("`{key}` is not set")));
-                }
-                DeValue::Table(table) => (table.entry(Spanned::new(span.clone(), key.into())))
-                    .or_insert_with(|| Spanned::new(span.clone(), DeValue::Table(DeTable::new()))),
-                DeValue::Array(items) => {
-                    let missing = Error::new(format!("a list of {} has no item `{key}`; the first is 0", items.len()));
-                    key.parse::<usize>().ok().and_then(|item| items.get_mut(item)).ok_or(missing)?
-                }
-                other => return Err(Error::new(format!("a {} has no key `{key}`", other.type_str()))),
-            };
+            let is_last = depth + 1 == self.keys.len();
+            if is_last
+                && self.value.is_empty()
+                && let DeValue::Table(table) = slot.get_mut()
+            {
+                return match table.remove(key.as_str()) {
+                    Some(_) => Ok(()),
+                    None => Err(Error::invalid(format!("`{key}` is not set"))),
+                };
+            }
+            slot = descend(slot, key, &span)?;
         }
-        let value =
-            DeValue::parse(&self.value).map_or(DeValue::String(self.value.as_str().into()), Spanned::into_inner);
+        let value = match DeValue::parse(&self.value) {
+            Ok(value) => value.into_inner(),
+            Err(_) => DeValue::String(self.value.as_str().into()),
+        };
         *slot = respan(value, &span);
         Ok(())
     }
 }
 
+/// The item of a list or the value of a key. A missing key is added, with an empty table.
+fn descend<'s, 'a>(parent: &'s mut Raw<'a>, key: &'a str, span: &Range<usize>) -> Result<&'s mut Raw<'a>> {
+    match parent.get_mut() {
+        DeValue::Table(table) => {
+            let key = Spanned::new(span.clone(), key.into());
+            let empty = Spanned::new(span.clone(), DeValue::Table(DeTable::new()));
+            Ok(table.entry(key).or_insert(empty))
+        }
+        DeValue::Array(items) => {
+            let length = items.len();
+            let item = key.parse::<usize>().ok().and_then(|index| items.get_mut(index));
+            item.ok_or_else(|| Error::invalid(format!("a list of {length} has no item `{key}`; the first is 0")))
+        }
+        other => Err(Error::invalid(format!("a {} has no key `{key}`", other.type_str()))),
+    }
+}
+
+/// Gives a value, and all the keys and values in it, one span.
 fn respan<'a>(value: DeValue<'a>, span: &Range<usize>) -> Raw<'a> {
-    let below = |raw: Raw<'a>| respan(raw.into_inner(), span);
     let value = match value {
-        DeValue::Array(items) => DeValue::Array(items.into_iter().map(below).collect()),
-        DeValue::Table(table) => DeValue::Table(
-            table.into_iter().map(|(key, raw)| (Spanned::new(span.clone(), key.into_inner()), below(raw))).collect(),
-        ),
+        DeValue::Array(items) => {
+            DeValue::Array(items.into_iter().map(|item| respan(item.into_inner(), span)).collect())
+        }
+        DeValue::Table(table) => {
+            let mut respanned = DeTable::new();
+            for (key, value) in table {
+                respanned.insert(Spanned::new(span.clone(), key.into_inner()), respan(value.into_inner(), span));
+            }
+            DeValue::Table(respanned)
+        }
         plain => plain,
     };
     Spanned::new(span.clone(), value)

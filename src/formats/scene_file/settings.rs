@@ -1,7 +1,8 @@
 //! The `[render]` table.
 
-use super::reader::Reader;
-use super::table::{Definitions, Form, Keys, Raw, table};
+use super::context::ParseContext;
+use super::form::{Definitions, Form, Raw, any_of};
+use super::table::{Keys, table};
 use super::values::{Choice, Color, Number, Positive, Whole, narrow};
 use crate::accel::{self, PlaneStrategy, Structure};
 use crate::picture::{Tone, ToneCurve};
@@ -52,9 +53,7 @@ impl RenderTable {
             ("clamp", Self { clamp: self.clamp, ..Self::default() }),
         ];
         for (key, table) in alone {
-            if let Err(error) = table.over(Settings::default()).validate() {
-                keys.report(key, error);
-            }
+            keys.report_failure(key, table.over(Settings::default()).validate());
         }
     }
 
@@ -87,20 +86,20 @@ const BACKGROUNDS: [&str; 4] = ["environment", "transparent", "white", "black"];
 impl Form for Background {
     type Value = Self;
 
-    fn read(raw: &Raw, reader: &mut Reader) -> Option<Self> {
+    fn read(raw: &Raw, context: &mut ParseContext) -> Option<Self> {
         match raw.get_ref().as_str() {
             Some("environment") => Some(Self::Environment),
             Some("transparent") => Some(Self::Transparent),
             Some(name @ ("white" | "black")) => parse_color(name).map(Self::Color),
             Some(name) if !name.starts_with('#') => {
-                reader.unknown(raw.span().into(), "background", name, BACKGROUNDS.into_iter().chain(["#rrggbb"]));
+                context.unknown(raw.span().into(), "background", name, BACKGROUNDS.into_iter().chain(["#rrggbb"]));
                 None
             }
-            _ => Color::read(raw, reader).map(Self::Color),
+            _ => Color::read(raw, context).map(Self::Color),
         }
     }
 
     fn schema(definitions: &mut Definitions) -> Json {
-        json!({ "anyOf": [{ "enum": BACKGROUNDS }, Color::schema(definitions)] })
+        any_of(json!({ "enum": BACKGROUNDS }), Color::schema(definitions))
     }
 }

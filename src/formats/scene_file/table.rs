@@ -1,109 +1,17 @@
 //! Typed TOML tables. One declaration gives a table's struct, its reader and its JSON Schema.
-//!
-//! Serde would stop at the first error and lose the line inside tagged tables, so reading is done here.
 
-use super::reader::Reader;
-use super::source::Place;
-use serde_json::{Map, Value as Json, json};
-use std::marker::PhantomData;
-use toml::Spanned;
-use toml::de::{DeTable, DeValue};
-
-/// A value as it was parsed.
-pub type Raw<'a> = Spanned<DeValue<'a>>;
-/// The `definitions` of a JSON Schema.
-pub type Definitions = Map<String, Json>;
-
-/// A form that a value may take.
-pub trait Form {
-    /// What reading gives.
-    type Value;
-
-    /// Gives `None` only after telling `reader` why.
-    fn read(raw: &Raw, reader: &mut Reader) -> Option<Self::Value>;
-
-    fn schema(definitions: &mut Definitions) -> Json;
-}
-
-/// Reports a value of the wrong form.
-pub fn expected<T>(what: &str, raw: &Raw, reader: &mut Reader) -> Option<T> {
-    let found = match raw.get_ref() {
-        DeValue::Integer(number) => number.to_string(),
-        DeValue::Float(number) if number.as_str().ends_with("nan") => "NaN (`nan`)".to_owned(),
-        DeValue::Float(number) => number.to_string(),
-        DeValue::Array(items) => format!("a list of {}", items.len()),
-        other => format!("a {}", other.type_str()),
-    };
-    reader.refuse(raw.span(), format!("expected {what}, found {found}"))
-}
-
-/// A value with its place, for problems that are found later.
-#[derive(Clone, Debug, Default)]
-pub struct At<T> {
-    pub value: T,
-    pub place: Place,
-}
-
-impl<F: Form> Form for At<F> {
-    type Value = At<F::Value>;
-
-    fn read(raw: &Raw, reader: &mut Reader) -> Option<Self::Value> {
-        F::read(raw, reader).map(|value| At { value, place: raw.span().into() })
-    }
-
-    fn schema(definitions: &mut Definitions) -> Json {
-        F::schema(definitions)
-    }
-}
-
-/// For large values that few tables have.
-impl<F: Form> Form for Box<F> {
-    type Value = Box<F::Value>;
-
-    fn read(raw: &Raw, reader: &mut Reader) -> Option<Self::Value> {
-        F::read(raw, reader).map(Box::new)
-    }
-
-    fn schema(definitions: &mut Definitions) -> Json {
-        F::schema(definitions)
-    }
-}
-
-impl<F: Form> Form for Vec<F> {
-    type Value = Vec<F::Value>;
-
-    fn read(raw: &Raw, reader: &mut Reader) -> Option<Self::Value> {
-        let DeValue::Array(items) = raw.get_ref() else { return expected("a list", raw, reader) };
-        Some(items.iter().filter_map(|item| F::read(item, reader)).collect())
-    }
-
-    fn schema(definitions: &mut Definitions) -> Json {
-        json!({ "type": "array", "items": F::schema(definitions) })
-    }
-}
-
-/// A table whose keys are names that the user chose.
-pub struct Named<F>(PhantomData<F>);
-
-impl<F: Form<Value: Default>> Form for Named<F> {
-    type Value = Vec<(String, F::Value)>;
-
-    fn read(raw: &Raw, reader: &mut Reader) -> Option<Self::Value> {
-        let DeValue::Table(table) = raw.get_ref() else { return expected("a table", raw, reader) };
-        // A faulty entry keeps its name, so that its uses are not reported as well.
-        Some(table.iter().map(|(name, raw)| (name.to_string(), F::read(raw, reader).unwrap_or_default())).collect())
-    }
-
-    fn schema(definitions: &mut Definitions) -> Json {
-        json!({ "type": "object", "additionalProperties": F::schema(definitions) })
-    }
-}
+use super::context::ParseContext;
+use super::diagnostic::Location;
+use super::form::Definitions;
+use crate::Error;
+use serde_json::{Value as Json, json};
+use toml::de::DeTable;
 
 /// The keys that a table was written with, for rules that span several of them.
 pub struct Keys<'a, 'i> {
     pub table: &'a DeTable<'i>,
-    pub place: Place,
-    pub reader: &'a mut Reader,
+    pub location: Location,
+    pub context: &'a mut ParseContext,
 }
 
 impl Keys<'_, '_> {
@@ -111,37 +19,90 @@ impl Keys<'_, '_> {
         self.table.contains_key(key)
     }
 
-    /// Reports a problem at a key, or at the table if it lacks that key.
-    pub fn report(&mut self, key: &str, message: impl std::fmt::Display) {
-        let place = self.table.get_key_value(key).map_or(self.place, |(key, _)| key.span().into());
-        self.reader.report(place, message);
+    /// That of a key, or of the table if it lacks that key.
+    fn location_of(&self, key: &str) -> Location {
+        match self.table.get_key_value(key) {
+            Some((key, _)) => key.span().into(),
+            None => self.location,
+        }
+    }
+
+    pub fn report(&mut self, key: &str, message: &str) {
+        self.context.report(self.location_of(key), message);
+    }
+
+    /// Reports the outcome of a check at a key, if it is an error.
+    pub fn report_failure(&mut self, key: &str, outcome: Result<(), Error>) {
+        if let Err(error) = outcome {
+            self.context.report_error(self.location_of(key), error);
+        }
     }
 
     pub fn require(&mut self, owner: &str, keys: &[&str]) {
         for key in keys {
             if !self.has(key) {
-                self.report(key, format!("{owner} needs `{key}`"));
+                self.report(key, &format!("{owner} needs `{key}`"));
             }
         }
     }
 
     /// Reports those of `keys` that are given, as having no meaning for `owner`.
-    pub fn forbid<'k>(&mut self, owner: &str, keys: impl IntoIterator<Item = &'k str>) {
+    pub fn forbid(&mut self, owner: &str, keys: &[&str]) {
         for key in keys {
             if self.has(key) {
-                self.report(key, format!("`{key}` does not apply to {owner}"));
+                self.report(key, &format!("`{key}` does not apply to {owner}"));
             }
         }
     }
 
     /// Forbids all the `known` keys but those `allowed`.
     pub fn allow_only(&mut self, owner: &str, known: &[&str], allowed: &[&[&str]]) {
-        self.forbid(owner, known.iter().copied().filter(|key| !allowed.iter().any(|group| group.contains(key))));
+        for key in known {
+            if !allowed.iter().any(|group| group.contains(key)) {
+                self.forbid(owner, &[key]);
+            }
+        }
     }
 }
 
-/// A doc comment's lines as one paragraph.
-pub fn describe(mut schema: Json, lines: &[&str]) -> Json {
+/// A key of a table, as it was declared.
+pub struct KeyDeclaration {
+    /// The field's name, which may be a raw identifier.
+    pub field: &'static str,
+    pub doc: &'static [&'static str],
+    pub schema: fn(&mut Definitions) -> Json,
+}
+
+pub const fn key_of_field(field: &str) -> &str {
+    match field.as_bytes() {
+        [b'r', b'#', ..] => field.split_at(2).1,
+        _ => field,
+    }
+}
+
+pub fn key_names(keys: &[KeyDeclaration]) -> Vec<&'static str> {
+    keys.iter().map(|key| key_of_field(key.field)).collect()
+}
+
+/// Defines a table's schema unless that is done, and gives a reference to it.
+pub fn define(type_name: &str, doc: &[&str], keys: &[KeyDeclaration], definitions: &mut Definitions) -> Json {
+    let name = type_name.trim_end_matches("Table");
+    if !definitions.contains_key(name) {
+        // Entered first, since a table may hold others of its own kind.
+        definitions.insert(name.to_owned(), true.into());
+        let mut properties = Definitions::new();
+        for key in keys {
+            let schema = (key.schema)(definitions);
+            properties.insert(key_of_field(key.field).to_owned(), describe(schema, key.doc));
+        }
+        let schema = json!({ "type": "object", "properties": Json::Object(properties), "additionalProperties": false });
+        definitions[name] = describe(schema, doc);
+    }
+    json!({ "$ref": format!("#/definitions/{name}") })
+}
+
+/// Adds a doc comment's lines to a schema, as one paragraph.
+fn describe(mut schema: Json, lines: &[&str]) -> Json {
     // Beside a reference, draft 7 ignores every other keyword.
     if schema.get("$ref").is_some() {
         schema = json!({ "allOf": [schema] });
@@ -150,7 +111,7 @@ pub fn describe(mut schema: Json, lines: &[&str]) -> Json {
     schema
 }
 
-/// Declares a table. Each field is an optional key with a [`Form`]; `checked by` names a method that is given
+/// Declares a table. Each field is an optional key with a [`Form`](super::form::Form); `checked by` names a method that is given
 /// the [`Keys`] once they are read.
 macro_rules! table {
     (
@@ -160,47 +121,45 @@ macro_rules! table {
         $(#[doc = $doc])+
         #[derive(Default)]
         pub struct $name {
-            $($(#[doc = $key_doc])+ pub $key: Option<<$form as $crate::formats::scene_file::table::Form>::Value>,)+
+            $($(#[doc = $key_doc])+ pub $key: Option<<$form as $crate::formats::scene_file::form::Form>::Value>,)+
         }
 
         const _: () = {
-            use $crate::formats::scene_file::{reader::Reader, table};
+            use $crate::formats::scene_file::context::ParseContext;
+            use $crate::formats::scene_file::{form, table};
+
+            const KEYS: &[table::KeyDeclaration] = &[$(table::KeyDeclaration {
+                field: stringify!($key),
+                doc: &[$($key_doc),+],
+                schema: <$form as form::Form>::schema,
+            }),+];
 
             impl $name {
                 fn keys() -> Vec<&'static str> {
-                    vec![$(stringify!($key).trim_start_matches("r#")),+]
+                    table::key_names(KEYS)
                 }
             }
 
-            impl table::Form for $name {
+            impl form::Form for $name {
                 type Value = Self;
 
-                fn read(raw: &table::Raw, reader: &mut Reader) -> Option<Self> {
-                    let Some(table) = raw.get_ref().as_table() else { return table::expected("a table", raw, reader) };
+                fn read(raw: &form::Raw, context: &mut ParseContext) -> Option<Self> {
+                    let Some(table) = raw.get_ref().as_table() else { return form::expected("a table", raw, context) };
                     let mut this = Self::default();
                     for (key, value) in table {
                         match &**key.get_ref() {
-                            $(name if name == stringify!($key).trim_start_matches("r#") => {
-                                this.$key = <$form as table::Form>::read(value, reader);
+                            $(name if name == const { table::key_of_field(stringify!($key)) } => {
+                                this.$key = <$form as form::Form>::read(value, context);
                             })+
-                            name => reader.unknown(key.span().into(), "key", name, Self::keys()),
+                            name => context.unknown(key.span().into(), "key", name, Self::keys()),
                         }
                     }
-                    $(this.$check(&mut table::Keys { table, place: raw.span().into(), reader });)?
+                    $(this.$check(&mut table::Keys { table, location: raw.span().into(), context });)?
                     Some(this)
                 }
 
-                fn schema(definitions: &mut table::Definitions) -> serde_json::Value {
-                    let name = stringify!($name).trim_end_matches("Table");
-                    if !definitions.contains_key(name) {
-                        // Entered first, since a table may hold others of its own kind.
-                        definitions.insert(name.to_owned(), true.into());
-                        let forms = [$(table::describe(<$form as table::Form>::schema(definitions), &[$($key_doc),+])),+];
-                        let keys: table::Definitions = Self::keys().into_iter().map(String::from).zip(forms).collect();
-                        let schema = serde_json::json!({ "type": "object", "properties": keys, "additionalProperties": false });
-                        definitions[name] = table::describe(schema, &[$($doc),+]);
-                    }
-                    serde_json::json!({ "$ref": format!("#/definitions/{name}") })
+                fn schema(definitions: &mut form::Definitions) -> serde_json::Value {
+                    table::define(stringify!($name), &[$($doc),+], KEYS, definitions)
                 }
             }
         };

@@ -1,8 +1,8 @@
 //! A bare model's studio, written out as a scene file to start from.
 
-use super::Up;
+use super::meshes::Up;
 use crate::scene::{Background, Camera, Environment, Material, Projection, Scene, Settings, Sky, SkyPreset, Surface};
-use glam::{DVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
 use serde::Serialize;
 
 /// A commented scene file that renders as the furnished bare model does.
@@ -24,16 +24,15 @@ impl std::fmt::Display for Template<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         let heading = "# A raywright scene. `raywright render FILE --watch` draws it again whenever it is saved.\n\
                        # +Y is up, angles are degrees, and colours are linear [r, g, b] or sRGB \"#rrggbb\".\n";
-        let sections = [
-            Some(heading.to_owned()),
-            Some(render(&self.scene.settings)),
-            self.scene.camera.as_ref().map(camera),
-            self.scene.environment.as_ref().map(|environment| self.environment(environment)),
-            Some(EXAMPLE_LIGHT.to_owned()),
-            Some(self.material()),
-            Some(self.world()),
-        ];
-        f.write_str(&sections.into_iter().flatten().collect::<Vec<_>>().join("\n"))
+        let mut sections = vec![heading.to_owned(), render(&self.scene.settings)];
+        if let Some(own) = &self.scene.camera {
+            sections.push(camera(own));
+        }
+        if let Some(environment) = &self.scene.environment {
+            sections.push(self.environment(environment));
+        }
+        sections.extend([EXAMPLE_LIGHT.to_owned(), self.material(), self.world()]);
+        f.write_str(&sections.join("\n"))
     }
 }
 
@@ -89,54 +88,75 @@ impl Template<'_> {
                 line("preset", quoted(SkyPreset::of(image).unwrap_or_default()), comment)
             }
         };
-        let (strength, rotate) =
-            (line("strength", environment.strength, ""), line("rotate", environment.rotate, "about +Y"));
+        let strength = line("strength", environment.strength, "");
+        let rotate = line("rotate", environment.rotate, "about +Y");
         format!("[environment]\n{sky}{strength}{rotate}")
     }
 
     fn material(&self) -> String {
         let example: Option<Material> = "plastic".parse().ok();
         let Some(material) = self.material.or(example.as_ref()) else { return String::new() };
-        let (kind, roughness) = match &material.surface {
-            Surface::Diffuse | Surface::ShadowCatcher => ("diffuse", None),
-            Surface::Metal { roughness } => ("metal", Some(*roughness)),
-            Surface::Glass(glass) => ("glass", Some(glass.roughness)),
-            Surface::Pbr(pbr) => ("pbr", Some(pbr.roughness.value)),
+        let kind = match material.surface {
+            Surface::Diffuse | Surface::ShadowCatcher => "diffuse",
+            Surface::Metal { .. } => "metal",
+            Surface::Glass(_) => "glass",
+            Surface::Pbr(_) => "pbr",
         };
-        let lines = [
-            line("type", quoted(kind), "\"diffuse\", \"metal\", \"glass\" or \"pbr\""),
-            line("color", color(material.color.value), "or an image"),
-            roughness.map_or(String::new(), |roughness| line("roughness", roughness, "")),
-        ];
-        format!("[materials.finish]\n{}", lines.concat())
+        let mut section = "[materials.finish]\n".to_owned();
+        section += &line("type", quoted(kind), "\"diffuse\", \"metal\", \"glass\" or \"pbr\"");
+        section += &line("color", color(material.color.value), "or an image");
+        if let Some(roughness) = roughness(&material.surface) {
+            section += &line("roughness", roughness, "");
+        }
+        section
     }
 
     fn world(&self) -> String {
         let up = line("up", quoted(self.up), "\"z\" if the model lies on its back");
         let file = line("file", quoted(self.model), "");
-        let material = line(
-            if self.material.is_some() { "material" } else { "# material" },
-            "\"finish\"",
-            "replaces the file's own",
-        );
+        let key = if self.material.is_some() { "material" } else { "# material" };
+        let material = line(key, quoted("finish"), "replaces the file's own");
         let model = format!("[meshes.model]\n{file}{up}\n[nodes.model]\nmesh = \"model\"\n{material}");
 
-        let scene = self.scene;
-        let mut beside_model = scene[Scene::ROOT].children.iter().map(|&child| &scene[child]);
-        let catcher = beside_model.find_map(|node| {
-            Some((node.transform, &scene[node.material?]))
-                .filter(|(_, ground)| ground.surface == Surface::ShadowCatcher)
-        });
-        let Some((transform, ground)) = catcher else { return format!("{model}\n[world]\nchildren = [\"model\"]\n") };
+        let Some(ground) = self.ground() else { return format!("{model}\n[world]\nchildren = [\"model\"]\n") };
         let lines = [
             "\n[materials.ground]\n".to_owned(),
             line("type", "\"shadow-catcher\"", "\"diffuse\" makes it a visible floor"),
-            line("color", color(ground.color.value), ""),
+            line("color", color(ground.color), ""),
             "\n[nodes.ground]\nmesh = \"plane\"\nmaterial = \"ground\"\n".to_owned(),
-            line("scale", number(transform.matrix3.x_axis.x), ""),
-            line("translate", vector(transform.translation), ""),
+            line("scale", number(ground.transform.matrix3.x_axis.x), ""),
+            line("translate", vector(ground.transform.translation), ""),
         ];
         format!("{model}{}\n[world]\nchildren = [\"model\", \"ground\"]\n", lines.concat())
+    }
+
+    /// The first child of the root that is a shadow catcher. Ids that lead nowhere are passed over.
+    fn ground(&self) -> Option<Ground> {
+        let Scene { nodes, materials, .. } = self.scene;
+        for child in &nodes.get(Scene::ROOT.index())?.children {
+            if let Some(node) = nodes.get(child.index())
+                && let Some(id) = node.material
+                && let Some(material) = materials.get(id.index())
+                && material.surface == Surface::ShadowCatcher
+            {
+                return Some(Ground { transform: node.transform, color: material.color.value });
+            }
+        }
+        None
+    }
+}
+
+struct Ground {
+    transform: DAffine3,
+    color: Vec3,
+}
+
+fn roughness(surface: &Surface) -> Option<f32> {
+    match surface {
+        Surface::Diffuse | Surface::ShadowCatcher => None,
+        Surface::Metal { roughness } => Some(*roughness),
+        Surface::Glass(glass) => Some(glass.roughness),
+        Surface::Pbr(pbr) => Some(pbr.roughness.value),
     }
 }
 

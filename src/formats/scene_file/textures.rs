@@ -1,8 +1,9 @@
 //! Images in materials: a path alone, or a table that says how to lay the image on.
 
-use super::reader::Reader;
-use super::source::{Place, Problem};
-use super::table::{Definitions, Form, Keys, Raw, table};
+use super::context::ParseContext;
+use super::diagnostic::{Diagnostic, Location};
+use super::form::{Definitions, Form, Raw, any_of};
+use super::table::{Keys, table};
 use super::values::{Choice, Color, File, Number, OneOrEach};
 use crate::Error;
 use crate::formats::Files;
@@ -10,7 +11,7 @@ use crate::scene::{Texture, Wrap};
 use glam::{Affine2, DVec2, Vec3};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value as Json, json};
+use serde_json::Value as Json;
 use toml::de::DeValue;
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -28,7 +29,7 @@ pub enum Channel {
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Edge {
+pub enum WrapMode {
     /// The image again
     Repeat,
     /// Its mirror image
@@ -51,7 +52,7 @@ table! {
         /// Added to the coordinates last. Default: [0, 0].
         offset: [Number; 2],
         /// What lies beyond the image's edge. Default: "repeat".
-        wrap: Choice<Edge>,
+        wrap: Choice<WrapMode>,
         /// Where one number is wanted, the channel that holds it. Default: "red", and for opacity any alpha.
         channel: Choice<Channel>,
     }
@@ -66,15 +67,17 @@ impl TextureTable {
         self.factor.unwrap_or(Vec3::ONE)
     }
 
-    pub fn load(&self, files: &Files) -> Result<Texture, Problem> {
-        let path = self.image.as_ref().ok_or(Place::File.blame(Error::new("a texture needs `image`")))?;
-        let bitmap = files.image(&path.value).map_err(|error| path.place.blame(error))?;
-        let [scale, offset] = [self.scale.unwrap_or([1.0; 2]), self.offset.unwrap_or_default()].map(DVec2::from);
+    pub fn load(&self, files: &Files) -> Result<Texture, Diagnostic> {
+        let path =
+            self.image.as_ref().ok_or_else(|| Location::File.blame(Error::malformed("a texture needs `image`")))?;
+        let bitmap = files.image(&path.value).map_err(|error| path.location.blame(error))?;
+        let scale = DVec2::from(self.scale.unwrap_or([1.0; 2]));
+        let offset = DVec2::from(self.offset.unwrap_or_default());
         let angle = self.rotate.unwrap_or(0.0).to_radians() as f32;
         let wrap = match self.wrap {
-            None | Some(Edge::Repeat) => Wrap::Repeat,
-            Some(Edge::Mirror) => Wrap::Mirror,
-            Some(Edge::Clamp) => Wrap::Clamp,
+            None | Some(WrapMode::Repeat) => Wrap::Repeat,
+            Some(WrapMode::Mirror) => Wrap::Mirror,
+            Some(WrapMode::Clamp) => Wrap::Clamp,
         };
         Ok(Texture {
             bitmap,
@@ -86,21 +89,21 @@ impl TextureTable {
 }
 
 /// A path, or a [`TextureTable`].
-pub struct Image;
+pub struct ImageForm;
 
-impl Form for Image {
+impl Form for ImageForm {
     type Value = TextureTable;
 
-    fn read(raw: &Raw, reader: &mut Reader) -> Option<TextureTable> {
+    fn read(raw: &Raw, context: &mut ParseContext) -> Option<TextureTable> {
         if raw.get_ref().is_table() {
-            TextureTable::read(raw, reader).filter(|table| table.image.is_some())
+            TextureTable::read(raw, context).filter(|table| table.image.is_some())
         } else {
-            File::read(raw, reader).map(|path| TextureTable { image: Some(path), ..TextureTable::default() })
+            File::read(raw, context).map(|path| TextureTable { image: Some(path), ..TextureTable::default() })
         }
     }
 
     fn schema(definitions: &mut Definitions) -> Json {
-        json!({ "anyOf": [File::schema(definitions), TextureTable::schema(definitions)] })
+        any_of(File::schema(definitions), TextureTable::schema(definitions))
     }
 }
 
@@ -113,20 +116,20 @@ pub enum OrImage<T> {
 impl<F: Form> Form for OrImage<F> {
     type Value = OrImage<F::Value>;
 
-    fn read(raw: &Raw, reader: &mut Reader) -> Option<Self::Value> {
+    fn read(raw: &Raw, context: &mut ParseContext) -> Option<Self::Value> {
         let is_image = match raw.get_ref() {
             // What has no extension is more likely a colour or a number in quotes, and is best reported as such.
             DeValue::String(text) => text.contains('.') && text.parse::<f64>().is_err(),
             other => other.is_table(),
         };
         if is_image {
-            Box::<Image>::read(raw, reader).map(OrImage::Image)
+            Box::<ImageForm>::read(raw, context).map(OrImage::Image)
         } else {
-            F::read(raw, reader).map(OrImage::Plain)
+            F::read(raw, context).map(OrImage::Plain)
         }
     }
 
     fn schema(definitions: &mut Definitions) -> Json {
-        json!({ "anyOf": [F::schema(definitions), Image::schema(definitions)] })
+        any_of(F::schema(definitions), ImageForm::schema(definitions))
     }
 }

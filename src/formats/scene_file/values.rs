@@ -1,10 +1,10 @@
 //! The forms of plain values: numbers in their ranges, vectors, colours, names and files.
 
-use super::reader::Reader;
-use super::table::{At, Definitions, Form, Raw, expected};
+use super::context::ParseContext;
+use super::form::{Definitions, Form, Located, Raw, any_of, expected};
 use crate::scene::parse_hex_color;
 use glam::{DVec3, Vec3};
-use schemars::JsonSchema;
+use schemars::{JsonSchema, SchemaGenerator};
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde_json::{Value as Json, json};
 use std::marker::PhantomData;
@@ -29,8 +29,8 @@ macro_rules! ranges {
         impl Form for $name {
             type Value = f64;
 
-            fn read(raw: &Raw, reader: &mut Reader) -> Option<f64> {
-                number(raw).filter($accepts).or_else(|| expected($what, raw, reader))
+            fn read(raw: &Raw, context: &mut ParseContext) -> Option<f64> {
+                number(raw).filter($accepts).or_else(|| expected($what, raw, context))
             }
 
             fn schema(_: &mut Definitions) -> Json {
@@ -54,17 +54,30 @@ pub struct Whole<const LEAST: u64>;
 impl<const LEAST: u64> Form for Whole<LEAST> {
     type Value = u64;
 
-    fn read(raw: &Raw, reader: &mut Reader) -> Option<u64> {
-        let exact =
-            raw.get_ref().as_integer().and_then(|whole| u64::from_str_radix(whole.as_str(), whole.radix()).ok());
-        let rounded = || number(raw).filter(|value| value.fract() == 0.0 && *value >= 0.0).map(|value| value as u64);
-        let value = exact.or_else(rounded).filter(|&value| value >= LEAST);
-        value.or_else(|| expected(&format!("a whole number of {LEAST} or more"), raw, reader))
+    fn read(raw: &Raw, context: &mut ParseContext) -> Option<u64> {
+        read_whole(raw, LEAST, context)
     }
 
     fn schema(_: &mut Definitions) -> Json {
         json!({ "type": "integer", "minimum": LEAST })
     }
+}
+
+fn read_whole(raw: &Raw, least: u64, context: &mut ParseContext) -> Option<u64> {
+    match whole_number(raw) {
+        Some(value) if value >= least => Some(value),
+        _ => expected(&format!("a whole number of {least} or more"), raw, context),
+    }
+}
+
+fn whole_number(raw: &Raw) -> Option<u64> {
+    if let DeValue::Integer(integer) = raw.get_ref()
+        && let Ok(exact) = u64::from_str_radix(integer.as_str(), integer.radix())
+    {
+        return Some(exact);
+    }
+    let value = number(raw)?;
+    (value.fract() == 0.0 && value >= 0.0).then_some(value as u64)
 }
 
 /// Narrows a count. One that is too large stays too large for any limit.
@@ -75,8 +88,8 @@ pub fn narrow(count: u64) -> u32 {
 impl Form for bool {
     type Value = Self;
 
-    fn read(raw: &Raw, reader: &mut Reader) -> Option<Self> {
-        raw.get_ref().as_bool().or_else(|| expected("`true` or `false`", raw, reader))
+    fn read(raw: &Raw, context: &mut ParseContext) -> Option<Self> {
+        raw.get_ref().as_bool().or_else(|| expected("`true` or `false`", raw, context))
     }
 
     fn schema(_: &mut Definitions) -> Json {
@@ -87,8 +100,8 @@ impl Form for bool {
 impl Form for String {
     type Value = Self;
 
-    fn read(raw: &Raw, reader: &mut Reader) -> Option<Self> {
-        raw.get_ref().as_str().map(Self::from).or_else(|| expected("a string in quotes", raw, reader))
+    fn read(raw: &Raw, context: &mut ParseContext) -> Option<Self> {
+        raw.get_ref().as_str().map(Self::from).or_else(|| expected("a string in quotes", raw, context))
     }
 
     fn schema(_: &mut Definitions) -> Json {
@@ -99,11 +112,11 @@ impl Form for String {
 impl<F: Form, const N: usize> Form for [F; N] {
     type Value = [F::Value; N];
 
-    fn read(raw: &Raw, reader: &mut Reader) -> Option<Self::Value> {
+    fn read(raw: &Raw, context: &mut ParseContext) -> Option<Self::Value> {
         if raw.get_ref().as_array().is_none_or(|items| items.len() != N) {
-            return expected(&format!("a list of {N} numbers"), raw, reader);
+            return expected(&format!("a list of {N} numbers"), raw, context);
         }
-        Vec::<F>::read(raw, reader)?.try_into().ok()
+        Vec::<F>::read(raw, context)?.try_into().ok()
     }
 
     fn schema(definitions: &mut Definitions) -> Json {
@@ -117,20 +130,20 @@ pub struct OneOrEach<F, const N: usize>(PhantomData<F>);
 impl<F: Form<Value: Copy>, const N: usize> Form for OneOrEach<F, N> {
     type Value = [F::Value; N];
 
-    fn read(raw: &Raw, reader: &mut Reader) -> Option<Self::Value> {
-        if raw.get_ref().is_array() { <[F; N]>::read(raw, reader) } else { F::read(raw, reader).map(|one| [one; N]) }
+    fn read(raw: &Raw, context: &mut ParseContext) -> Option<Self::Value> {
+        if raw.get_ref().is_array() { <[F; N]>::read(raw, context) } else { F::read(raw, context).map(|one| [one; N]) }
     }
 
     fn schema(definitions: &mut Definitions) -> Json {
-        json!({ "anyOf": [F::schema(definitions), <[F; N]>::schema(definitions)] })
+        any_of(F::schema(definitions), <[F; N]>::schema(definitions))
     }
 }
 
 impl Form for DVec3 {
     type Value = Self;
 
-    fn read(raw: &Raw, reader: &mut Reader) -> Option<Self> {
-        <[Number; 3]>::read(raw, reader).map(Self::from)
+    fn read(raw: &Raw, context: &mut ParseContext) -> Option<Self> {
+        <[Number; 3]>::read(raw, context).map(Self::from)
     }
 
     fn schema(definitions: &mut Definitions) -> Json {
@@ -144,19 +157,19 @@ pub struct Color;
 impl Form for Color {
     type Value = Vec3;
 
-    fn read(raw: &Raw, reader: &mut Reader) -> Option<Vec3> {
+    fn read(raw: &Raw, context: &mut ParseContext) -> Option<Vec3> {
         const FORMS: &str = "a colour: a number, `[r, g, b]` or \"#rrggbb\"";
         match raw.get_ref() {
-            DeValue::String(text) => parse_hex_color(text).or_else(|| expected(FORMS, raw, reader)),
-            DeValue::Table(_) | DeValue::Boolean(_) => expected(FORMS, raw, reader),
-            _ => OneOrEach::<NonNegative, 3>::read(raw, reader).map(|color| DVec3::from(color).as_vec3()),
+            DeValue::String(text) => parse_hex_color(text).or_else(|| expected(FORMS, raw, context)),
+            DeValue::Table(_) | DeValue::Boolean(_) => expected(FORMS, raw, context),
+            _ => OneOrEach::<NonNegative, 3>::read(raw, context).map(|color| DVec3::from(color).as_vec3()),
         }
     }
 
     fn schema(definitions: &mut Definitions) -> Json {
         let hex = json!({ "type": "string", "pattern": "^#([0-9a-fA-F]{3}){1,2}$" });
         let linear = OneOrEach::<NonNegative, 3>::schema(definitions);
-        definitions.insert("Color".to_owned(), json!({ "anyOf": [linear, hex] }));
+        definitions.insert("Color".to_owned(), any_of(linear, hex));
         json!({ "$ref": "#/definitions/Color" })
     }
 }
@@ -165,11 +178,11 @@ impl Form for Color {
 pub struct File;
 
 impl Form for File {
-    type Value = At<PathBuf>;
+    type Value = Located<PathBuf>;
 
-    fn read(raw: &Raw, reader: &mut Reader) -> Option<Self::Value> {
-        let At { value: name, place } = At::<String>::read(raw, reader)?;
-        reader.file(place, &name).map(|value| At { value, place })
+    fn read(raw: &Raw, context: &mut ParseContext) -> Option<Self::Value> {
+        let Located { value: name, location } = Located::<String>::read(raw, context)?;
+        context.file(location, &name).map(|value| Located { value, location })
     }
 
     fn schema(definitions: &mut Definitions) -> Json {
@@ -183,19 +196,24 @@ pub struct Choice<T>(PhantomData<T>);
 impl<T: DeserializeOwned + JsonSchema> Form for Choice<T> {
     type Value = T;
 
-    fn read(raw: &Raw, reader: &mut Reader) -> Option<T> {
-        let name = String::read(raw, reader)?;
+    fn read(raw: &Raw, context: &mut ParseContext) -> Option<T> {
+        let name = String::read(raw, context)?;
         let parsed: Result<T, serde::de::value::Error> = T::deserialize(name.as_str().into_deserializer());
         if parsed.is_err() {
             let schema = Self::schema(&mut Definitions::new());
-            let names = schema["oneOf"].as_array().into_iter().flatten().filter_map(|choice| choice["const"].as_str());
-            reader.unknown(raw.span().into(), "value", &name, names);
+            context.unknown(raw.span().into(), "value", &name, variant_names(&schema));
         }
         parsed.ok()
     }
 
     fn schema(_: &mut Definitions) -> Json {
         // Variants have doc comments, so each is one alternative.
-        json!({ "oneOf": schemars::schema_for!(T).get("oneOf") })
+        let schema = T::json_schema(&mut SchemaGenerator::default());
+        json!({ "oneOf": schema.get("oneOf") })
     }
+}
+
+fn variant_names(schema: &Json) -> Vec<&str> {
+    let Some(alternatives) = schema["oneOf"].as_array() else { return Vec::new() };
+    alternatives.iter().filter_map(|alternative| alternative["const"].as_str()).collect()
 }

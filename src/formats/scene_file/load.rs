@@ -1,0 +1,149 @@
+//! The steps of a load, from a path to a scene.
+
+use super::context::ParseContext;
+use super::diagnostic::Diagnostic;
+use super::document::Document;
+use super::graph::Graph;
+use super::meshes::Up;
+use super::overrides::Override;
+use super::text::SceneText;
+use super::{camera, materials};
+use crate::formats::{Files, model};
+use crate::math::parallel;
+use crate::scene::{Environment, Material, Scene, Studio, Survey};
+use crate::{Error, Result};
+use std::path::{Path, PathBuf};
+
+/// How to read a scene.
+#[derive(Clone, Debug, Default)]
+pub struct LoadOptions {
+    /// Keys to set, whatever the file says.
+    pub overrides: Vec<Override>,
+    /// The axis that points up in model files, where the scene file does not say.
+    pub up: Up,
+    /// Makes every warning an error.
+    pub strict: bool,
+    /// Reads models and images even if the text has errors, to find theirs too.
+    pub keep_going: bool,
+}
+
+/// A scene, and what was learned while reading it.
+#[derive(Debug)]
+pub struct Loaded {
+    /// The scene.
+    pub scene: Scene,
+    /// Whether it is a model file alone, with no scene file.
+    pub is_bare_model: bool,
+    /// Every file that was read.
+    pub files: Vec<PathBuf>,
+    /// Problems that did not stop the load.
+    pub warnings: Vec<Error>,
+}
+
+/// Everything that was learned from a load that failed.
+#[derive(Debug)]
+pub struct LoadFailure {
+    /// Located least one error. Those of the scene file come in the order of its lines.
+    pub errors: Vec<Error>,
+    /// Problems that would not have stopped the load.
+    pub warnings: Vec<Error>,
+    /// Every file that was read or looked for. The load may succeed once one of them changes.
+    pub files: Vec<PathBuf>,
+}
+
+/// Loads a scene file or a bare model. It fails with the first error; [`examine`] gives them all.
+pub fn load(path: &Path, options: &LoadOptions) -> Result<Loaded> {
+    examine(path, options).map_err(|mut failure| failure.errors.swap_remove(0))
+}
+
+/// Loads a scene file or a bare model, or says all that is wrong with it.
+pub fn examine(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadFailure> {
+    let files = Files::default();
+    files.note(path.to_owned());
+    let is_bare_model = model::is_model(path);
+    // A bare model is the one mesh of an empty scene file, so that overrides apply to it too.
+    let text = if is_bare_model { Ok(SceneText::empty(path)) } else { SceneText::read(path, &files) };
+    let mut scene = None;
+    let mut errors = match text {
+        Ok(text) => {
+            let mut context = ParseContext::new(path);
+            scene = build(&text, is_bare_model, options, &files, &mut context);
+            for named in context.files {
+                files.note(named);
+            }
+            text.explain(context.diagnostics, &options.overrides)
+        }
+        Err(error) => vec![error],
+    };
+
+    let (files, mut warnings) = files.finish();
+    if options.strict {
+        errors.append(&mut warnings);
+    }
+    match scene {
+        Some(scene) if errors.is_empty() => Ok(Loaded { scene, is_bare_model, files, warnings }),
+        _ => Err(LoadFailure { errors, warnings, files }),
+    }
+}
+
+/// Gives `None` only after telling `context` why.
+fn build(
+    text: &SceneText,
+    is_bare_model: bool,
+    options: &LoadOptions,
+    files: &Files,
+    context: &mut ParseContext,
+) -> Option<Scene> {
+    let mut document = Document::parse(text, &options.overrides, context)?;
+    let mut graph = Graph::resolve(&mut document, options.up, context);
+    let bare_model = if is_bare_model { graph.place_model(text.path()) } else { None };
+    if context.has_errors() && !options.keep_going {
+        return None;
+    }
+    let assets = Assets::load(&document, &graph, files, context)?;
+
+    let model_camera = bare_model.and_then(|index| assets.models[index].camera);
+    let world = graph.world();
+    let mut scene = context.accept(graph.into_scene(assets.models, assets.materials))?;
+    let defaults = if is_bare_model { Studio::settings() } else { scene.settings };
+    scene.settings = document.render.unwrap_or_default().over(defaults);
+    scene.environment = assets.environment;
+
+    let survey = context.accept(Survey::new(&scene).map_err(|error| world.blame(error)))?;
+    let is_sky_alone = scene.environment.is_some() && scene.nodes.len() == 1;
+    if survey.paths(Scene::ROOT) == 0 && !is_sky_alone {
+        let warning = Error::malformed("there is nothing to see: `[world]` leads to no visible mesh");
+        files.warn(warning.in_file(text.path()));
+    }
+    scene.camera = match &document.camera {
+        Some(table) => Some(context.accept(camera::build(table, model_camera, &survey))?),
+        None => model_camera,
+    };
+    Some(scene)
+}
+
+/// All that is read from other files.
+struct Assets {
+    models: Vec<Scene>,
+    materials: Vec<Material>,
+    environment: Option<Environment>,
+}
+
+impl Assets {
+    /// Reads everything in parallel. Gives `None` if this or an earlier step has found an error.
+    fn load(document: &Document, graph: &Graph, files: &Files, context: &mut ParseContext) -> Option<Self> {
+        let load_materials = || materials::load(document.materials.as_deref().unwrap_or_default(), files);
+        let load_environment =
+            || -> Result<_, Diagnostic> { document.environment.as_ref().map(|table| table.load(files)).transpose() };
+        let load_images = || parallel::join(load_materials, load_environment);
+        let (models, (materials, environment)) = parallel::join(|| graph.load_models(files), load_images);
+
+        let models = context.accept_all(models);
+        let materials = context.accept_all(materials);
+        let environment = context.accept(environment)?;
+        if context.has_errors() {
+            return None;
+        }
+        Some(Self { models, materials, environment })
+    }
+}
