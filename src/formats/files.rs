@@ -4,9 +4,10 @@ use super::image_file::decode::{decode_bytes, decode_image};
 use super::input;
 use crate::picture::Bitmap;
 use crate::{Error, ErrorKind, Result};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use image::DynamicImage;
 use std::collections::{BTreeSet, HashMap};
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
@@ -79,34 +80,14 @@ impl Files {
 }
 
 /// Obeys and removes a byte-order mark. It fails only for lack of memory.
-pub(super) fn decode_text(mut bytes: Vec<u8>) -> io::Result<Vec<u8>> {
-    match bytes.as_slice() {
-        [0xff, 0xfe, text @ ..] => decode_utf16(text, u16::from_le_bytes),
-        [0xfe, 0xff, text @ ..] => decode_utf16(text, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, ..] => {
-            bytes.drain(..3);
-            Ok(bytes)
-        }
-        _ => Ok(bytes),
+pub(super) fn decode_text(bytes: Vec<u8>) -> io::Result<Vec<u8>> {
+    // No byte-order mark starts with ASCII, and a model is too large to copy for nothing.
+    if bytes.first().is_none_or(u8::is_ascii) {
+        return Ok(bytes);
     }
-}
-
-/// Whatever is not UTF-16 becomes U+FFFD.
-fn decode_utf16(bytes: &[u8], code_unit: fn([u8; 2]) -> u16) -> io::Result<Vec<u8>> {
-    let (pairs, odd_byte) = bytes.as_chunks();
-    let mut units = pairs.iter().map(|&pair| code_unit(pair)).peekable();
-    // Converting a file that had a mark already leaves it with two.
-    units.next_if_eq(&0xfeff);
-    let mut text = String::new();
-    text.try_reserve(pairs.len())?;
-    for character in char::decode_utf16(units) {
-        text.push(character.unwrap_or(char::REPLACEMENT_CHARACTER));
-    }
-    let ends_in_high_surrogate = pairs.last().is_some_and(|&pair| (0xd800..0xdc00).contains(&code_unit(pair)));
-    if !odd_byte.is_empty() && !ends_in_high_surrogate {
-        text.push(char::REPLACEMENT_CHARACTER);
-    }
-    Ok(text.into_bytes())
+    let mut text = Vec::new();
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(&*bytes).read_to_end(&mut text)?;
+    Ok(text)
 }
 
 /// Locks a mutex. A panic in another thread reaches the caller through rayon, so poisoning adds nothing.

@@ -4,6 +4,7 @@ use super::meshes::Up;
 use crate::scene::{Background, Camera, Environment, Material, Projection, Scene, Settings, Sky, SkyPreset, Surface};
 use glam::{DAffine3, DVec3, Vec3};
 use serde::Serialize;
+use toml_writer::ToTomlValue;
 
 /// A commented scene file that renders as the furnished bare model does.
 #[derive(Clone, Copy, Debug)]
@@ -85,7 +86,7 @@ impl Template<'_> {
             (Sky::Image(_), Some(path)) => line("image", quoted(path), ""),
             (Sky::Image(image), None) => {
                 let comment = "\"studio\", \"daylight\" or \"sunset\"; or say image = \"sky.hdr\"";
-                line("preset", quoted(SkyPreset::of(image).unwrap_or_default()), comment)
+                line("preset", variant_name(SkyPreset::of(image).unwrap_or_default()), comment)
             }
         };
         let strength = line("strength", environment.strength, "");
@@ -112,7 +113,7 @@ impl Template<'_> {
     }
 
     fn world(&self) -> String {
-        let up = line("up", quoted(self.up), "\"z\" if the model lies on its back");
+        let up = line("up", variant_name(self.up), "\"z\" if the model lies on its back");
         let file = line("file", quoted(self.model), "");
         let key = if self.material.is_some() { "material" } else { "# material" };
         let material = line(key, quoted("finish"), "replaces the file's own");
@@ -165,9 +166,15 @@ fn line(key: &str, value: impl std::fmt::Display, comment: &str) -> String {
     if comment.is_empty() { format!("{setting}\n") } else { format!("{setting:<34} # {comment}\n") }
 }
 
-/// A string or an enum's name as TOML, with whatever escapes it needs.
-fn quoted(text: impl Serialize) -> String {
-    toml::Value::try_from(text).map(|value| value.to_string()).unwrap_or_default()
+/// A TOML string, with whatever escapes it needs.
+fn quoted(text: &str) -> String {
+    text.to_toml_value()
+}
+
+/// The name that scene files give to an enum's variant, as a TOML string.
+fn variant_name(variant: impl Serialize) -> String {
+    let name = serde_json::to_value(variant).unwrap_or_default();
+    quoted(name.as_str().unwrap_or_default())
 }
 
 /// The shortest text that reads back as the same number. Large ones get an exponent, as TOML's integers are 64-bit.
