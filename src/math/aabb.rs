@@ -91,11 +91,17 @@ macro_rules! aabb {
 
 aabb!(
     /// An axis-aligned box.
-    Aabb, Vec3A, f32, Affine3A
+    Aabb,
+    Vec3A,
+    f32,
+    Affine3A
 );
 aabb!(
     /// An axis-aligned box in double precision.
-    DAabb, DVec3, f64, DAffine3
+    DAabb,
+    DVec3,
+    f64,
+    DAffine3
 );
 
 impl DAabb {

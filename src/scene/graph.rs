@@ -123,19 +123,25 @@ macro_rules! handle {
 
 handle!(
     /// A node of a scene.
-    NodeId, Node, nodes,
+    NodeId,
+    Node,
+    nodes,
     /// Stores a node. It is drawn once it is the child of a node that is.
     add_node
 );
 handle!(
     /// A mesh of a scene.
-    MeshId, SceneMesh, meshes,
+    MeshId,
+    SceneMesh,
+    meshes,
     /// Stores a mesh for nodes to use.
     add_mesh
 );
 handle!(
     /// A material of a scene.
-    MaterialId, Material, materials,
+    MaterialId,
+    Material,
+    materials,
     /// Stores a material for nodes and meshes to use.
     add_material
 );
