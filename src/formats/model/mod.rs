@@ -1,55 +1,63 @@
-//! Model files: OBJ with MTL, glTF, PLY and STL.
+//! Model files. Each format is a module with a `load` function, and a row of [`FORMATS`].
 
-mod faces;
-mod finder;
+// The formats.
 mod gltf;
-mod materials;
 mod obj;
 mod ply;
 mod stl;
+
+// What they share.
+mod errors;
+mod materials;
+mod resolver;
+mod single_mesh;
 mod text;
+mod triangulator;
+mod vertices;
 
 use super::Files;
-use crate::mesh::Mesh;
-use crate::scene::{Material, Scene, SceneMesh};
+use crate::scene::Scene;
 use crate::{Error, Result};
 use std::path::Path;
 
-type Loader = fn(&Path, &Files) -> Result<Scene>;
+struct ModelFormat {
+    /// In lower case, with no dot.
+    extensions: &'static [&'static str],
+    /// It is never given an empty file, and its errors need not name the file.
+    load: fn(&Path, &Files) -> Result<Scene>,
+}
 
-const FORMATS: [(&str, Loader); 5] =
-    [("obj", obj::load), ("gltf", gltf::load), ("glb", gltf::load), ("ply", ply::load), ("stl", stl::load)];
+const FORMATS: &[ModelFormat] = &[
+    ModelFormat { extensions: &["obj"], load: obj::load },
+    ModelFormat { extensions: &["gltf", "glb"], load: gltf::load },
+    ModelFormat { extensions: &["ply"], load: ply::load },
+    ModelFormat { extensions: &["stl"], load: stl::load },
+];
 
 /// Whether the extension, in any letter case, is that of a model format.
 pub fn is_model(path: &Path) -> bool {
-    loader(path).is_some()
+    format_of(path).is_some()
 }
 
 /// Loads a model file as a scene. An OBJ, PLY or STL file is one mesh on the root node.
 pub fn load(path: &Path, files: &Files) -> Result<Scene> {
-    let Some(load) = loader(path) else {
-        let known = FORMATS.map(|(extension, _)| format!(".{extension}")).join(", ");
-        return Err(Error::file(path, format!("unknown model format; the known ones are {known}")));
+    let Some(format) = format_of(path) else {
+        return Err(unknown_format().in_file(path));
     };
     if path.metadata().is_ok_and(|file| file.is_file() && file.len() == 0) {
-        return Err(Error::file(path, "the file is empty"));
+        return Err(Error::malformed("the file is empty").in_file(path));
     }
-    load(path, files).map_err(|error| error.in_file(path))
+    (format.load)(path, files).map_err(|error| error.in_file(path))
 }
 
-fn loader(path: &Path) -> Option<Loader> {
+fn format_of(path: &Path) -> Option<&'static ModelFormat> {
     let extension = path.extension()?;
-    FORMATS.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known)).map(|&(_, load)| load)
+    let is_extension = |known: &&str| extension.eq_ignore_ascii_case(known);
+    FORMATS.iter().find(|format| format.extensions.iter().any(is_extension))
 }
 
-/// A scene of one mesh, with a material or none for each slot.
-fn scene_of_mesh(path: &Path, mut mesh: Mesh, slots: Vec<Option<Material>>) -> Scene {
-    mesh.generate_tangents(|slot| slots[slot].as_ref().is_some_and(materials::has_normal_map));
-    let mut scene = Scene::default();
-    let plain = (!mesh.colors.is_empty()).then(materials::showing_vertex_colors);
-    let slots = slots.into_iter().map(|material| material.or_else(|| plain.clone()));
-    let materials = slots.map(|material| Some(scene.add_material(material?))).collect();
-    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    scene[Scene::ROOT].mesh = Some(scene.add_mesh(SceneMesh { name, mesh, materials }));
-    scene
+fn unknown_format() -> Error {
+    let extensions = FORMATS.iter().flat_map(|format| format.extensions);
+    let known: Vec<String> = extensions.map(|extension| format!(".{extension}")).collect();
+    Error::unsupported(format!("unknown model format; the known ones are {}", known.join(", ")))
 }

@@ -1,8 +1,10 @@
 //! STL, as text or binary. Its normals are ignored, since so many files have zeros there.
 
-use super::faces::{Triangulator, check_remainder, decode_colors, set_used_positions};
-use super::scene_of_mesh;
-use super::text::{CUT_SHORT, Words, quoted};
+use super::errors::{out_of_memory, quoted, truncated};
+use super::single_mesh::scene_of_mesh;
+use super::text::Tokenizer;
+use super::triangulator::Triangulator;
+use super::vertices::{decode_colors, set_used_positions};
 use crate::formats::Files;
 use crate::formats::files::decode_text;
 use crate::mesh::Mesh;
@@ -16,130 +18,182 @@ use std::hash::BuildHasher;
 use std::path::Path;
 
 const HEADER_BYTES: usize = 80;
+/// A normal and three corners of three `f32` each, and the 16-bit "attribute byte count".
 const FACET_BYTES: usize = 50;
-/// The sRGB code of the default grey, for facets that have no colour among others that do.
-const PLAIN: [u8; 3] = [231; 3];
+/// The default grey, for facets that have no colour among others that do.
+const DEFAULT_COLOR: Srgb8 = [231; 3];
+
+type Srgb8 = [u8; 3];
 
 pub fn load(path: &Path, files: &Files) -> Result<Scene> {
-    let bytes = files.read(path)?;
-    let mut facets = Facets::default();
-    if is_binary(&bytes) {
-        read_binary(&bytes, &mut facets)?;
-        drop(bytes);
-    } else {
-        read_text(&decode_text(bytes).map_err(Error::new)?, &mut facets)?;
-    }
-    let Facets { triangulator, positions, colors, .. } = facets;
-    check_remainder(triangulator.triangles.len(), triangulator.non_finite, path, files)?;
-    let mut mesh = Mesh { triangles: triangulator.triangles, ..Mesh::default() };
-    // One colour all over is an exporter's default, often a glaring one.
-    if colors.iter().any(|color| *color != colors[0]) {
-        mesh.colors = colors.iter().map(|color| Vec4::from((Vec3::from(color.map(f32::from)) / 255.0, 1.0))).collect();
-        decode_colors(&mut mesh.colors, Vec3::ONE);
-    }
-    set_used_positions(&mut mesh, positions);
+    let facets = read_facets(files.read(path)?)?;
+    let mesh = facets.into_mesh(path, files)?;
     Ok(scene_of_mesh(path, mesh, vec![None]))
 }
 
-/// Binary files may start with `solid` too, so the length decides, or else a count that cannot be text.
-fn is_binary(bytes: &[u8]) -> bool {
-    let Some((_, count, facets)) = split_binary(bytes) else { return false };
-    let is_utf16 = matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
-    let has_controls = bytes[HEADER_BYTES..].iter().take(4 + FACET_BYTES).any(|&byte| byte < b'\t');
-    facets.len() as u64 == count * FACET_BYTES as u64 || (has_controls && !is_utf16)
-}
-
-fn split_binary(bytes: &[u8]) -> Option<(&[u8], u64, &[u8])> {
-    let (header, rest) = bytes.split_at_checked(HEADER_BYTES)?;
-    let (count, facets) = rest.split_first_chunk()?;
-    Some((header, u32::from_le_bytes(*count).into(), facets))
-}
-
-fn read_binary(bytes: &[u8], facets: &mut Facets) -> Result<()> {
-    let (header, count, body) = split_binary(bytes).ok_or_else(|| Error::new(CUT_SHORT))?;
-    let records = body.as_chunks::<FACET_BYTES>().0;
-    // Programs that write as they go may never fill the count in.
-    let count = if count == 0 { records.len() as u64 } else { count };
-    limits::TRIANGLES.check(count)?;
-    let too_few = || Error::new(format!("{CUT_SHORT} ({} of {count} triangles)", records.len()));
-    let magics_color = header.split_once_str("COLOR=").and_then(|(_, color)| color.first_chunk().copied());
-    let records = records.get(..count as usize).ok_or_else(too_few)?;
-    // A closed surface has half as many vertices as triangles.
-    facets.vertices = HashTable::with_capacity(records.len() / 2 + 2);
-    for record in records {
-        let number = |index: usize| f64::from(f32::from_le_bytes(record.as_chunks().0[index]));
-        let corners = [3, 6, 9].map(|first| DVec3::new(number(first), number(first + 1), number(first + 2)));
-        facets.add(&corners, facet_color(u16::from_le_bytes([record[48], record[49]]), magics_color));
-    }
-    Ok(())
-}
-
-/// Two conventions pack five bits a channel into a facet's spare word. Magics' has a default colour in the header.
-fn facet_color(word: u16, magics_color: Option<[u8; 3]>) -> [u8; 3] {
-    let channel = |shift: u16| ((word >> shift & 31) * 255 / 31) as u8;
-    match (magics_color, word >> 15 == 1) {
-        (Some(_), false) => [0, 5, 10].map(channel),
-        (Some(color), true) => color,
-        (None, true) => [10, 5, 0].map(channel),
-        (None, false) => PLAIN,
+fn read_facets(bytes: Vec<u8>) -> Result<WeldedFacets> {
+    match BinaryStl::detect(&bytes) {
+        Some(binary) => binary.read(),
+        None => read_ascii(&decode_text(bytes).map_err(out_of_memory)?),
     }
 }
 
-fn read_text(text: &[u8], facets: &mut Facets) -> Result<()> {
-    let (mut words, mut corners, mut is_in_facet) = (Words::new(text, 0), Vec::new(), false);
-    while let Some(word) = words.next() {
-        let is = |keyword: &str| word.eq_ignore_ascii_case(keyword.as_bytes());
+struct BinaryStl<'a> {
+    header: &'a [u8],
+    facet_count: u64,
+    body: &'a [u8],
+}
+
+impl<'a> BinaryStl<'a> {
+    /// Binary files may start with `solid` too, so the length decides, or else a count that cannot be text.
+    fn detect(bytes: &'a [u8]) -> Option<Self> {
+        let (header, rest) = bytes.split_at_checked(HEADER_BYTES)?;
+        let (count, body) = rest.split_first_chunk()?;
+        let facet_count = u64::from(u32::from_le_bytes(*count));
+        let has_right_length = body.len() as u64 == facet_count * FACET_BYTES as u64;
+        let has_controls = rest.iter().take(count.len() + FACET_BYTES).any(|&byte| byte < b'\t');
+        let is_utf16 = matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
+        let is_binary = has_right_length || (has_controls && !is_utf16);
+        is_binary.then_some(Self { header, facet_count, body })
+    }
+
+    fn read(&self) -> Result<WeldedFacets> {
+        let records = self.records()?;
+        let magics_color = self.magics_color();
+        // A closed surface has half as many vertices as triangles.
+        let vertices = HashTable::with_capacity(records.len() / 2 + 2);
+        let mut facets = WeldedFacets { vertices, ..WeldedFacets::default() };
+        for record in records {
+            let number = |index: usize| f64::from(f32::from_le_bytes(record.as_chunks().0[index]));
+            let corner = |first: usize| DVec3::new(number(first), number(first + 1), number(first + 2));
+            let attribute = u16::from_le_bytes([record[48], record[49]]);
+            facets.add(&[corner(3), corner(6), corner(9)], facet_color(attribute, magics_color));
+        }
+        Ok(facets)
+    }
+
+    fn records(&self) -> Result<&'a [[u8; FACET_BYTES]]> {
+        let records = self.body.as_chunks().0;
+        let stored = records.len() as u64;
+        // Programs that write as they go may never fill the count in.
+        let count = if self.facet_count == 0 { stored } else { self.facet_count };
+        limits::TRIANGLES.check(count)?;
+        if stored < count {
+            return Err(truncated().reworded(|message| format!("{message} ({stored} of {count} triangles)")));
+        }
+        Ok(&records[..count as usize])
+    }
+
+    /// The default colour that Materialise Magics puts in the header.
+    fn magics_color(&self) -> Option<Srgb8> {
+        let (_, color) = self.header.split_once_str("COLOR=")?;
+        color.first_chunk().copied()
+    }
+}
+
+/// Magics and VisCAM both pack five bits a channel into a facet's attribute. They differ in the order of the
+/// channels, and in what the top bit means.
+fn facet_color(attribute: u16, magics_color: Option<Srgb8>) -> Srgb8 {
+    let channel = |shift: u16| ((attribute >> shift & 31) * 255 / 31) as u8;
+    let has_top_bit = attribute >> 15 == 1;
+    match magics_color {
+        Some(color) if has_top_bit => color,
+        Some(_) => [0, 5, 10].map(channel),
+        None if has_top_bit => [10, 5, 0].map(channel),
+        None => DEFAULT_COLOR,
+    }
+}
+
+fn read_ascii(text: &[u8]) -> Result<WeldedFacets> {
+    let mut facets = WeldedFacets::default();
+    let mut tokens = Tokenizer::new(text, 0);
+    let mut corners = Vec::new();
+    let mut is_in_facet = false;
+    while let Some(token) = tokens.next() {
+        let is = |keyword: &str| token.eq_ignore_ascii_case(keyword.as_bytes());
         if is("vertex") {
-            corners.push(DVec3::new(words.number()?, words.number()?, words.number()?));
+            corners.push(DVec3::new(tokens.number()?, tokens.number()?, tokens.number()?));
         } else if is("endloop") || is("endfacet") {
-            facets.add(&corners, PLAIN);
+            facets.add(&corners, DEFAULT_COLOR);
             limits::TRIANGLES.check(facets.triangulator.triangles.len() as u64)?;
             corners.clear();
             is_in_facet = false;
         } else if is("facet") {
             is_in_facet = true;
-        } else if ["solid", "endsolid", "end", "color"].into_iter().any(is) || word.starts_with(b"#") {
-            words.skip_line();
+        } else if is("solid") || is("endsolid") || is("end") || is("color") || token.starts_with(b"#") {
+            tokens.skip_line();
         } else if !is_in_facet {
-            return Err(words.error(format!("expected `solid` or `facet`, as an STL file has, not {}", quoted(word))));
+            let message = format!("expected `solid` or `facet`, as an STL file has, not {}", quoted(token));
+            return Err(tokens.locate(Error::malformed(message)));
         }
     }
-    if is_in_facet { Err(words.error(CUT_SHORT)) } else { Ok(()) }
+    if is_in_facet {
+        return Err(tokens.locate(truncated()));
+    }
+    Ok(facets)
 }
 
 /// Facets with their equal corners joined, which saves five vertices in six.
 #[derive(Default)]
-struct Facets {
+struct WeldedFacets {
     triangulator: Triangulator,
     /// Only the vertices' numbers. With their positions in it, the table of a large scan would outgrow the caches.
     vertices: HashTable<u32>,
     hasher: RandomState,
     positions: Vec<DVec3>,
-    colors: Vec<[u8; 3]>,
+    colors: Vec<Srgb8>,
     polygon: Vec<u32>,
 }
 
-impl Facets {
-    fn add(&mut self, corners: &[DVec3], color: [u8; 3]) {
-        let Self { triangulator, vertices, hasher, positions, colors, polygon } = self;
-        polygon.clear();
+/// What makes two corners one vertex.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct WeldKey {
+    position_bits: [u64; 3],
+    color: Srgb8,
+}
+
+impl WeldKey {
+    #[inline]
+    fn new(position: DVec3, color: Srgb8) -> Self {
+        // Adding zero turns -0.0 into 0.0.
+        Self { position_bits: (position + 0.0).to_array().map(f64::to_bits), color }
+    }
+}
+
+impl WeldedFacets {
+    fn add(&mut self, corners: &[DVec3], color: Srgb8) {
+        self.polygon.clear();
         for &corner in corners {
-            // Adding zero turns -0.0 into 0.0.
-            let key = |position: DVec3, color: [u8; 3]| ((position + 0.0).to_array().map(f64::to_bits), color);
-            let stored = |&vertex: &u32| key(positions[vertex as usize], colors[vertex as usize]);
-            let wanted = key(corner, color);
-            let entry = vertices.entry(
-                hasher.hash_one(wanted),
-                |vertex| stored(vertex) == wanted,
-                |vertex| hasher.hash_one(stored(vertex)),
-            );
-            let add = || {
-                positions.push(corner);
-                colors.push(color);
-                positions.len() as u32 - 1
-            };
-            polygon.push(*entry.or_insert_with(add).get());
+            let vertex = self.find_or_add_vertex(corner, color);
+            self.polygon.push(vertex);
         }
-        triangulator.add(polygon, positions);
+        self.triangulator.add(&self.polygon, &self.positions);
+    }
+
+    #[inline]
+    fn find_or_add_vertex(&mut self, position: DVec3, color: Srgb8) -> u32 {
+        let key = WeldKey::new(position, color);
+        let key_of = |&vertex: &u32| WeldKey::new(self.positions[vertex as usize], self.colors[vertex as usize]);
+        let is_match = |vertex: &u32| key_of(vertex) == key;
+        let hash_of = |vertex: &u32| self.hasher.hash_one(key_of(vertex));
+        let entry = self.vertices.entry(self.hasher.hash_one(key), is_match, hash_of);
+        let add = || {
+            self.positions.push(position);
+            self.colors.push(color);
+            self.positions.len() as u32 - 1
+        };
+        *entry.or_insert_with(add).get()
+    }
+
+    fn into_mesh(self, path: &Path, files: &Files) -> Result<Mesh> {
+        let mut mesh = Mesh { triangles: self.triangulator.finish(path, files)?, ..Mesh::default() };
+        // One colour all over is an exporter's default, often a glaring one.
+        if self.colors.iter().any(|color| *color != self.colors[0]) {
+            let widen = |color: &Srgb8| -> Vec4 { (Vec3::from(color.map(f32::from)) / 255.0).extend(1.0) };
+            mesh.colors = self.colors.iter().map(widen).collect();
+            decode_colors(&mut mesh.colors, Vec3::ONE);
+        }
+        set_used_positions(&mut mesh, self.positions);
+        Ok(mesh)
     }
 }

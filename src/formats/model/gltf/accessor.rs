@@ -1,6 +1,6 @@
 //! Typed views of buffers. All bounds are checked when one is opened, so reading from it cannot fail.
 
-use super::document::Document;
+use super::document::{GltfDocument, byte_range};
 use crate::{Error, Result, limits};
 use glam::{Mat4, Vec3, Vec4};
 use gltf::json::accessor::sparse::Sparse;
@@ -8,136 +8,78 @@ use gltf::json::accessor::{ComponentType, GenericComponentType, IndexComponentTy
 use gltf::json::validation::{Checked, USize64};
 use gltf::json::{self, Index};
 
+/// The specification's accessor types, as components per element.
+pub const SCALAR: usize = 1;
+pub const VEC2: usize = 2;
+pub const VEC3: usize = 3;
+pub const VEC4: usize = 4;
+pub const MAT4: usize = 16;
+
 /// An accessor with no buffer view is all zeros, so its count costs a file nothing. It may have this many elements,
 /// or as many as the buffers have bytes.
 const FREE_ZEROS: usize = 1 << 16;
 
 pub struct Accessor<'a> {
     pub count: usize,
-    /// Numbers per element.
+    /// Components per element.
     pub width: usize,
     is_normalized: bool,
     /// All zeros if absent.
-    dense: Option<Elements<'a>>,
-    /// Ascending indices, and the elements that replace those.
-    sparse: Option<(Vec<u32>, Elements<'a>)>,
-}
-
-#[derive(Clone, Copy)]
-struct Elements<'a> {
-    bytes: &'a [u8],
-    stride: usize,
-    kind: ComponentType,
-}
-
-impl<'a> Elements<'a> {
-    /// Checks that `count` elements of `width` numbers fit in a view.
-    fn new(
-        view: &'a [u8],
-        offset: USize64,
-        stride: Option<usize>,
-        kind: ComponentType,
-        shape: [usize; 2],
-    ) -> Result<Self> {
-        let [count, width] = shape;
-        let size = width * kind.size();
-        let stride = stride.filter(|&stride| stride > 0).unwrap_or(size);
-        if stride < size {
-            return Err(Error::new("its elements overlap"));
-        }
-        let length = count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(size));
-        let bytes = usize::try_from(offset.0).ok().and_then(|offset| view.get(offset..)?.get(..length));
-        bytes.map(|bytes| Self { bytes, stride, kind }).ok_or_else(|| Error::new("it runs past its buffer view"))
-    }
-
-    #[inline]
-    fn number(self, element: usize, component: usize) -> f64 {
-        let bytes = &self.bytes[element * self.stride + component * self.kind.size()..];
-        match self.kind {
-            ComponentType::I8 => bytes[0].cast_signed().into(),
-            ComponentType::U8 => bytes[0].into(),
-            ComponentType::I16 => i16::from_le_bytes(bytes.as_chunks().0[0]).into(),
-            ComponentType::U16 => u16::from_le_bytes(bytes.as_chunks().0[0]).into(),
-            ComponentType::U32 => u32::from_le_bytes(bytes.as_chunks().0[0]).into(),
-            ComponentType::F32 => f32::from_le_bytes(bytes.as_chunks().0[0]).into(),
-        }
-    }
+    dense: Option<StridedElements<'a>>,
+    sparse: Option<SparseElements<'a>>,
 }
 
 impl<'a> Accessor<'a> {
     /// Opens an accessor that must have one of these widths, and at least `least_count` elements.
     pub fn open(
-        document: &'a Document,
+        document: &'a GltfDocument,
         index: Index<json::Accessor>,
         widths: &[usize],
         least_count: usize,
     ) -> Result<Self> {
-        let accessor = Self::new(document, document.get(index)?).and_then(|accessor| match accessor {
-            Self { width, .. } if !widths.contains(&width) => Err(Error::new("it has the wrong type for its use")),
-            Self { count, .. } if count < least_count => Err(Error::new(format!("it needs {least_count} elements"))),
-            accessor => Ok(accessor),
-        });
-        accessor.map_err(|error| Error::new(format!("accessor {index}: {error}")))
+        let name = |error: Error| error.reworded(|message| format!("accessor {index}: {message}"));
+        let accessor = Self::new(document, document.get(index)?).map_err(name)?;
+        if !widths.contains(&accessor.width) {
+            return Err(name(Error::malformed("it has the wrong type for its use")));
+        }
+        if accessor.count < least_count {
+            return Err(name(Error::malformed(format!("it needs {least_count} elements"))));
+        }
+        Ok(accessor)
     }
 
-    fn new(document: &'a Document, json: &json::Accessor) -> Result<Self> {
-        let (Checked::Valid(GenericComponentType(kind)), Checked::Valid(shape)) = (json.component_type, json.type_)
-        else {
-            return Err(Error::new("its type is unknown"));
-        };
+    /// Like [`Self::open`], for a reference that may be absent.
+    pub fn open_optional(
+        document: &'a GltfDocument,
+        index: Option<Index<json::Accessor>>,
+        widths: &[usize],
+        least_count: usize,
+    ) -> Result<Option<Self>> {
+        index.map(|index| Self::open(document, index, widths, least_count)).transpose()
+    }
+
+    fn new(document: &'a GltfDocument, json: &json::Accessor) -> Result<Self> {
+        let unknown_type = || Error::malformed("its type is unknown");
+        let Checked::Valid(GenericComponentType(component)) = json.component_type else { return Err(unknown_type()) };
+        let Checked::Valid(accessor_type) = json.type_ else { return Err(unknown_type()) };
         limits::VERTICES.check(json.count.0)?;
-        let (count, width) = (json.count.0 as usize, shape.multiplicity());
-        let dense = json.buffer_view.map(|view| {
+        let count = json.count.0 as usize;
+        let width = accessor_type.multiplicity();
+        let layout = ElementLayout { count, width, component };
+
+        let mut accessor = Self { count, width, is_normalized: json.normalized, dense: None, sparse: None };
+        if let Some(view) = json.buffer_view {
             let stride = document.get(view)?.byte_stride.map(|stride| stride.0);
-            Elements::new(document.view(view)?, json.byte_offset.unwrap_or_default(), stride, kind, [count, width])
-        });
-        if dense.is_none() && count > FREE_ZEROS {
+            let offset = json.byte_offset.unwrap_or_default();
+            accessor.dense = Some(StridedElements::new(document.view_bytes(view)?, offset, stride, layout)?);
+        } else if count > FREE_ZEROS {
             let most = document.stored_bytes().max(FREE_ZEROS) as u64;
             limits::Limit { most, what: "elements with no data, in a file of this size" }.check(count as u64)?;
         }
-        let sparse = json.sparse.as_ref().map(|sparse| Self::replacements(document, sparse, kind, width));
-        Ok(Self {
-            count,
-            width,
-            is_normalized: json.normalized,
-            dense: dense.transpose()?,
-            sparse: sparse.transpose()?,
-        })
-    }
-
-    fn replacements(
-        document: &'a Document,
-        sparse: &Sparse,
-        kind: ComponentType,
-        width: usize,
-    ) -> Result<(Vec<u32>, Elements<'a>)> {
-        let Sparse { indices, values, .. } = sparse;
-        let Checked::Valid(IndexComponentType(index_kind)) = indices.component_type else {
-            return Err(Error::new("the type of its sparse indices is unknown"));
-        };
-        let count = usize::try_from(sparse.count.0).unwrap_or(usize::MAX);
-        let indices =
-            Elements::new(document.view(indices.buffer_view)?, indices.byte_offset, None, index_kind, [count, 1])?;
-        let values = Elements::new(document.view(values.buffer_view)?, values.byte_offset, None, kind, [count, width])?;
-        let indices: Vec<u32> = (0..count).map(|element| indices.number(element, 0) as u32).collect();
-        if indices.is_sorted() { Ok((indices, values)) } else { Err(Error::new("its sparse indices do not ascend")) }
-    }
-
-    /// An element's numbers, with zeros after them.
-    #[inline]
-    fn numbers<const N: usize>(&self, element: usize) -> [f64; N] {
-        let replaced =
-            self.sparse.as_ref().and_then(|(at, values)| Some((*values, at.binary_search(&(element as u32)).ok()?)));
-        let Some((elements, element)) = replaced.or(self.dense.map(|dense| (dense, element))) else { return [0.0; N] };
-        let numbers = std::array::from_fn(|i| if i < self.width { elements.number(element, i) } else { 0.0 });
-        let largest = match elements.kind {
-            ComponentType::I8 if self.is_normalized => 127.0,
-            ComponentType::U8 if self.is_normalized => 255.0,
-            ComponentType::I16 if self.is_normalized => 32767.0,
-            ComponentType::U16 if self.is_normalized => 65535.0,
-            _ => return numbers,
-        };
-        numbers.map(|number| (number / largest).max(-1.0))
+        if let Some(sparse) = &json.sparse {
+            accessor.sparse = Some(SparseElements::new(document, sparse, layout)?);
+        }
+        Ok(accessor)
     }
 
     /// For colours and weights, which are fractions even if the file forgets to say so.
@@ -148,20 +90,117 @@ impl<'a> Accessor<'a> {
 
     #[inline]
     pub fn index(&self, element: usize) -> u32 {
-        self.numbers::<1>(element)[0] as u32
+        self.components::<1>(element)[0] as u32
     }
 
     #[inline]
     pub fn vec3(&self, element: usize) -> Vec3 {
-        self.numbers(element).map(|number| number as f32).into()
+        self.components(element).map(|number| number as f32).into()
     }
 
     #[inline]
     pub fn vec4(&self, element: usize) -> Vec4 {
-        self.numbers(element).map(|number| number as f32).into()
+        self.components(element).map(|number| number as f32).into()
     }
 
     pub fn matrix(&self, element: usize) -> Mat4 {
-        Mat4::from_cols_array(&self.numbers(element).map(|number| number as f32))
+        Mat4::from_cols_array(&self.components(element).map(|number| number as f32))
+    }
+
+    /// An element's components, with zeros after them.
+    #[inline]
+    fn components<const N: usize>(&self, element: usize) -> [f64; N] {
+        let Some((elements, element)) = self.locate(element) else { return [0.0; N] };
+        let numbers = std::array::from_fn(|i| if i < self.width { elements.component(element, i) } else { 0.0 });
+        let largest = match elements.component {
+            ComponentType::I8 if self.is_normalized => 127.0,
+            ComponentType::U8 if self.is_normalized => 255.0,
+            ComponentType::I16 if self.is_normalized => 32767.0,
+            ComponentType::U16 if self.is_normalized => 65535.0,
+            _ => return numbers,
+        };
+        numbers.map(|number| (number / largest).max(-1.0))
+    }
+
+    /// Where an element is stored, and its index there.
+    #[inline]
+    fn locate(&self, element: usize) -> Option<(StridedElements<'a>, usize)> {
+        if let Some(sparse) = &self.sparse
+            && let Ok(index) = sparse.indices.binary_search(&(element as u32))
+        {
+            return Some((sparse.values, index));
+        }
+        Some((self.dense?, element))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct ElementLayout {
+    count: usize,
+    width: usize,
+    component: ComponentType,
+}
+
+#[derive(Clone, Copy)]
+struct StridedElements<'a> {
+    bytes: &'a [u8],
+    stride: usize,
+    component: ComponentType,
+}
+
+impl<'a> StridedElements<'a> {
+    /// Checks that the elements fit in a view. With no stride, they are tightly packed.
+    fn new(view: &'a [u8], offset: USize64, stride: Option<usize>, layout: ElementLayout) -> Result<Self> {
+        let size = layout.width * layout.component.size();
+        let stride = stride.filter(|&stride| stride > 0).unwrap_or(size);
+        if stride < size {
+            return Err(Error::malformed("its elements overlap"));
+        }
+        let length = match layout.count {
+            0 => 0,
+            count => (count - 1).saturating_mul(stride).saturating_add(size),
+        };
+        let Some(bytes) = byte_range(view, offset.0, length as u64) else {
+            return Err(Error::malformed("it runs past its buffer view"));
+        };
+        Ok(Self { bytes, stride, component: layout.component })
+    }
+
+    #[inline]
+    fn component(self, element: usize, component: usize) -> f64 {
+        let bytes = &self.bytes[element * self.stride + component * self.component.size()..];
+        match self.component {
+            ComponentType::I8 => bytes[0].cast_signed().into(),
+            ComponentType::U8 => bytes[0].into(),
+            ComponentType::I16 => i16::from_le_bytes(bytes.as_chunks().0[0]).into(),
+            ComponentType::U16 => u16::from_le_bytes(bytes.as_chunks().0[0]).into(),
+            ComponentType::U32 => u32::from_le_bytes(bytes.as_chunks().0[0]).into(),
+            ComponentType::F32 => f32::from_le_bytes(bytes.as_chunks().0[0]).into(),
+        }
+    }
+}
+
+/// Elements that replace some of an accessor's.
+struct SparseElements<'a> {
+    /// In ascending order.
+    indices: Vec<u32>,
+    values: StridedElements<'a>,
+}
+
+impl<'a> SparseElements<'a> {
+    fn new(document: &'a GltfDocument, json: &Sparse, accessor: ElementLayout) -> Result<Self> {
+        let Checked::Valid(IndexComponentType(index_type)) = json.indices.component_type else {
+            return Err(Error::malformed("the type of its sparse indices is unknown"));
+        };
+        let count = usize::try_from(json.count.0).unwrap_or(usize::MAX);
+        let packed = |view, offset, layout| StridedElements::new(document.view_bytes(view)?, offset, None, layout);
+        let index_layout = ElementLayout { count, width: SCALAR, component: index_type };
+        let indices = packed(json.indices.buffer_view, json.indices.byte_offset, index_layout)?;
+        let values = packed(json.values.buffer_view, json.values.byte_offset, ElementLayout { count, ..accessor })?;
+        let indices: Vec<u32> = (0..count).map(|element| indices.component(element, 0) as u32).collect();
+        if !indices.is_sorted() {
+            return Err(Error::malformed("its sparse indices do not ascend"));
+        }
+        Ok(Self { indices, values })
     }
 }

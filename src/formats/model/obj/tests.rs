@@ -4,23 +4,24 @@ use glam::Vec2;
 use std::collections::HashSet;
 use std::fmt::Write;
 
-fn mesh_of(text: &str, section_bytes: usize) -> Result<Mesh> {
+fn mesh_of(text: &str, chunk_bytes: usize) -> Result<Mesh> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("model.obj");
     std::fs::write(&path, text).unwrap();
-    Ok(load_in_sections(&path, &Files::default(), section_bytes)?.meshes.remove(0).mesh)
+    Ok(load_in_chunks(&path, &Files::default(), chunk_bytes)?.meshes.remove(0).mesh)
 }
 
 fn mesh(text: &str) -> Mesh {
-    mesh_of(text, SECTION_BYTES).unwrap()
+    mesh_of(text, CHUNK_BYTES).unwrap()
 }
 
 #[test]
-fn random_files_give_their_faces_in_order_however_they_are_cut_into_sections() {
+fn random_files_give_their_faces_in_order_however_they_are_cut_into_chunks() {
     const VERTICES: i32 = 60;
     for seed in 0..20 {
         let mut rng = fastrand::Rng::with_seed(seed);
-        let (mut text, mut faces) = (String::new(), Vec::new());
+        let mut text = String::new();
+        let mut faces = Vec::new();
         // Points on a parabola, so that no three are in line.
         let position = |index: i32| Vec3::new(index as f32, (index * index) as f32, 0.0);
         for index in 0..VERTICES {
@@ -44,8 +45,8 @@ fn random_files_give_their_faces_in_order_however_they_are_cut_into_sections() {
             assert_eq!(whole.positions[vertex as usize] + whole.origin.as_vec3(), position(index));
             assert_eq!(whole.uvs[vertex as usize], Vec2::new(uv as f32, 0.5));
         }
-        for section_bytes in [1, 7, 100, 1000] {
-            assert_eq!(mesh_of(&text, section_bytes).unwrap(), whole);
+        for chunk_bytes in [1, 7, 100, 1000] {
+            assert_eq!(mesh_of(&text, chunk_bytes).unwrap(), whole);
         }
     }
 }
@@ -66,7 +67,8 @@ fn smoothing_groups_meet_at_creases() {
 #[test]
 fn corners_without_a_uv_or_a_normal_borrow_none() {
     let mesh = mesh("v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0.25\nvn 0 2 0\nf 1/1/1 2//1 3/1\nf 1 2/9/9 3//\n");
-    let (uv, none) = (Vec2::new(0.25, 0.0), (Vec2::ZERO, Vec3::ZERO));
+    let uv = Vec2::new(0.25, 0.0);
+    let none = (Vec2::ZERO, Vec3::ZERO);
     let corners = mesh.triangles.concat().into_iter().map(|i| (mesh.uvs[i as usize], mesh.normals[i as usize]));
     assert_eq!(Vec::from_iter(corners), [(uv, Vec3::Y), (Vec2::ZERO, Vec3::Y), (uv, Vec3::ZERO), none, none, none]);
 }
@@ -83,7 +85,7 @@ fn vertex_colours_are_srgb_in_either_range() {
 }
 
 #[test]
-fn the_first_fault_is_reported_with_its_line() {
+fn the_first_error_is_reported_with_its_line() {
     let cases = [
         ("v 0 0 0\rv 1 0 0\rv 0 1 0\rf 1 2 x\rf 1 2 9\r", 4, "\"x\" is not a corner"),
         ("v 0 0 0\r\nv 1 0 0\r\nf 1 2 -3\r\nv 0 1 0\r\n", 3, "only 2 come before"),
@@ -92,8 +94,8 @@ fn the_first_fault_is_reported_with_its_line() {
         ("v 0 0 0\n\nsurf 0 1 0 1 1 1 1 1\n", 3, "free-form"),
     ];
     for (text, line, words) in cases {
-        for section_bytes in [1, SECTION_BYTES] {
-            let error = mesh_of(text, section_bytes).unwrap_err();
+        for chunk_bytes in [1, CHUNK_BYTES] {
+            let error = mesh_of(text, chunk_bytes).unwrap_err();
             assert!(error.line() == Some(line) && error.message().contains(words), "{error}");
         }
     }

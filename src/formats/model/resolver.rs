@@ -1,0 +1,118 @@
+//! Finds the files that a model names, though it was saved on another system and in another folder.
+
+use super::errors::quoted;
+use crate::formats::files::lock;
+use crate::{Error, ErrorKind, Result};
+use bstr::ByteSlice;
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+/// Where download sites put images, whatever the model says.
+const IMAGE_FOLDERS: [&[&[u8]]; 2] = [&[b"textures"], &[b"..", b"textures"]];
+/// No more than this many of a path's last components are tried below a folder.
+const LONGEST_SUFFIX: usize = 32;
+
+/// A folder's entries, by their names in lower case.
+type FolderListing = HashMap<Vec<u8>, OsString>;
+
+/// Looks files up, listing each folder at most once.
+#[derive(Default)]
+pub struct FileResolver {
+    listings: Mutex<HashMap<PathBuf, FolderListing>>,
+}
+
+impl FileResolver {
+    /// Tries the name as it is, and then ever shorter ends of it below each folder, with either kind of slash and in
+    /// any letter case.
+    pub fn resolve(&self, name: &[u8], folders: &[&Path]) -> Result<PathBuf> {
+        let mut found = self.search(name, folders);
+        if found.is_none() && name.contains_str("\\ ") {
+            found = self.search(&name.replace("\\ ", " "), folders);
+        }
+        found.ok_or_else(|| Error::of_kind(ErrorKind::Io, format!("{} was not found", quoted(name))))
+    }
+
+    /// Where a file is, or else where it would be found if it lay in the first folder.
+    pub fn expected_path(&self, name: &[u8], folders: &[&Path]) -> PathBuf {
+        let file_name = name.rsplit(is_slash).next().unwrap_or(name);
+        self.resolve(name, folders).unwrap_or_else(|_| folders[0].join(file_name.to_path_lossy()))
+    }
+
+    fn search(&self, name: &[u8], folders: &[&Path]) -> Option<PathBuf> {
+        let name = without_quotes(name);
+        let components: Vec<&[u8]> = name.split(is_slash).filter(|part| !matches!(part, [] | [b'.'])).collect();
+        let file_name = *components.last()?;
+
+        // On Windows, merely asking about `\\host\share` would contact that host.
+        let is_network_path = name.iter().take(2).all(is_slash);
+        if !is_network_path {
+            let mut as_written = folders.iter().map(|folder| folder.join(name.to_path_lossy()));
+            if let Some(path) = as_written.find(|path| is_non_folder(path)) {
+                return Some(path);
+            }
+        }
+        for start in components.len().saturating_sub(LONGEST_SUFFIX)..components.len() {
+            if let Some(path) = self.search_below(folders, &components[start..]) {
+                return Some(path);
+            }
+        }
+        IMAGE_FOLDERS.iter().find_map(|images| self.search_below(folders, &[images, &[file_name][..]].concat()))
+    }
+
+    fn search_below(&self, folders: &[&Path], components: &[&[u8]]) -> Option<PathBuf> {
+        let mut paths = folders.iter().filter_map(|folder| self.join_ignoring_case(folder, components));
+        paths.find(|path| is_non_folder(path))
+    }
+
+    fn join_ignoring_case(&self, folder: &Path, components: &[&[u8]]) -> Option<PathBuf> {
+        let mut path = folder.to_owned();
+        for component in components {
+            let exact = path.join(component.to_path_lossy());
+            if exact.exists() {
+                path = exact;
+            } else {
+                let mut listings = lock(&self.listings);
+                let listing = listings.entry(path.clone()).or_insert_with(|| list_folder(&path));
+                path.push(listing.get(&component.to_lowercase())?);
+            }
+        }
+        Some(path)
+    }
+}
+
+/// The folder that a file's relative paths start from.
+pub fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(Path::new(""))
+}
+
+fn is_slash(byte: &u8) -> bool {
+    b"/\\".contains(byte)
+}
+
+fn without_quotes(name: &[u8]) -> &[u8] {
+    match name {
+        [b'"', inside @ .., b'"'] => inside,
+        _ => name,
+    }
+}
+
+/// Devices and pipes count as found, so that reading them fails with the true reason.
+fn is_non_folder(path: &Path) -> bool {
+    path.exists() && !path.is_dir()
+}
+
+fn list_folder(folder: &Path) -> FolderListing {
+    let mut listing = FolderListing::new();
+    let Ok(entries) = folder.join(".").read_dir() else { return listing };
+    for entry in entries.flatten() {
+        let name = entry.file_name();
+        let kept = listing.entry(name.as_encoded_bytes().to_lowercase()).or_default();
+        // Of names that differ only in case, the same one must win every time.
+        if name > *kept {
+            *kept = name;
+        }
+    }
+    listing
+}
