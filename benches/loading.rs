@@ -8,7 +8,8 @@ use std::io::{Result, Write};
 const SIDE: u32 = 500;
 
 fn position(vertex: u32) -> [f32; 3] {
-    let (x, z) = ((vertex % SIDE) as f32 / 37.0, (vertex / SIDE) as f32 / 37.0);
+    let x = (vertex % SIDE) as f32 / 37.0;
+    let z = (vertex / SIDE) as f32 / 37.0;
     [x, x.sin() * z.cos(), z]
 }
 
@@ -57,8 +58,10 @@ fn loading(criterion: &mut Criterion) {
     let folder = tempfile::tempdir().unwrap();
     let mut group = criterion.benchmark_group("load");
     for (format, write) in [("obj", write_obj as Writer), ("ply", write_ply), ("stl", write_stl)] {
-        let (path, mut bytes) = (folder.path().join(format!("terrain.{format}")), Vec::new());
-        write(&mut bytes).and_then(|()| std::fs::write(&path, &bytes)).unwrap();
+        let mut bytes = Vec::new();
+        write(&mut bytes).unwrap();
+        let path = folder.path().join(format!("terrain.{format}"));
+        std::fs::write(&path, &bytes).unwrap();
         group.sample_size(10).throughput(Throughput::Bytes(bytes.len() as u64));
         for (name, threads) in [("one thread", 1), ("all threads", 0)] {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();

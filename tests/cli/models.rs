@@ -1,6 +1,7 @@
 //! Model files and their textures.
 
 mod asset;
+mod errors;
 mod gltf;
 mod images;
 mod mtl;

@@ -22,21 +22,37 @@ fn every_container_gives_one_mesh() {
     asset.json["scenes"] = json!([{}, {"nodes": [0]}]);
     asset.json["scene"] = 1.into();
     let expected = mesh_of("a.GLB", asset.glb());
-    assert_eq!((vector_area(&expected), &expected.uvs[..2]), (Vec3::Z, &[Vec2::ZERO, Vec2::X][..]));
+    assert_eq!(vector_area(&expected), Vec3::Z);
+    assert_eq!(expected.uvs[..2], [Vec2::ZERO, Vec2::X]);
     assert_eq!(mesh_of("a.gltf", format!("\u{feff}{}", asset.gltf())), expected);
     for (uri, name) in
         [("caf%C3%A9%20a.bin", "café a.bin"), ("100%e9.bin", "100%e9.bin"), ("Data\\A.BIN", "data/a.bin")]
     {
         let (json, buffer) = asset.in_two_files(uri);
         let loaded = Sandbox::new().write(name, buffer).write("a.gltf", json).model("a.gltf");
-        assert_eq!((&loaded.scene.meshes[0].mesh, loaded.files.len()), (&expected, 2));
+        assert_eq!(loaded.scene.meshes[0].mesh, expected);
+        assert_eq!(loaded.files.len(), 2);
     }
 }
 
 #[test]
+fn a_repeated_key_takes_its_last_value() {
+    let text = Asset::square().gltf();
+    let repeated = text.replacen('{', r#"{"nodes": [],"#, 1);
+    assert_eq!(mesh_of("a.gltf", repeated), mesh_of("a.gltf", text));
+}
+
+#[test]
+fn a_value_of_the_wrong_type_is_reported_with_its_line() {
+    let text = "{\n\"asset\": {\"version\": \"2.0\"},\n\"scene\": \"first\"\n}";
+    Sandbox::new().refuses("a.gltf", text, &["a.gltf:3:", "first"]);
+}
+
+#[test]
 fn strips_fans_and_unindexed_data_face_the_same_way() {
-    let (mut strip, mut fan) = (Asset::square(), Asset::square());
+    let mut strip = Asset::square();
     strip.primitive()["indices"] = strip.bytes(&[[0], [1], [3], [2]]).into();
+    let mut fan = Asset::square();
     fan.primitive()["indices"] = Value::Null;
     for (mut asset, mode) in [(strip, 5), (fan, 6)] {
         asset.primitive()["mode"] = mode.into();
@@ -49,7 +65,8 @@ fn sparse_interleaved_and_quantized_data_is_read() {
     let mut asset = Asset::square();
     let view = asset.view(&[9, 0, 0, 0, 9, 255, 0, 0, 9, 0, 0, 0, 9, 0, 255, 0]);
     asset.json["bufferViews"][view]["byteStride"] = 4.into();
-    let (indices, values) = (asset.view(&[2]), asset.view(&[255, 255, 0]));
+    let indices = asset.view(&[2]);
+    let values = asset.view(&[255, 255, 0]);
     asset.json["accessors"][0] = json!({
         "bufferView": view, "byteOffset": 1, "componentType": 5121, "normalized": true, "type": "VEC3", "count": 4,
         "sparse": {"count": 1, "indices": {"bufferView": indices, "componentType": 5121}, "values": {"bufferView": values}},
@@ -66,7 +83,8 @@ fn primitives_become_slots_with_their_attributes_in_step() {
     let lines = json!({"attributes": {"POSITION": 0}, "mode": 1});
     asset.json["meshes"][0]["primitives"].as_array_mut().unwrap().extend([lines, colored]);
     let scene = scene(&asset);
-    let (mesh, materials) = (&scene.meshes[0].mesh, &scene.meshes[0].materials);
+    let mesh = &scene.meshes[0].mesh;
+    let materials = &scene.meshes[0].materials;
     assert_eq!(mesh.slots, [0, 0, 1, 1]);
     assert_eq!([mesh.colors[3], mesh.colors[4]], [Vec4::ONE, Vec4::X + Vec4::W]);
     assert!(materials[0].is_none() && scene[materials[1].unwrap()].vertex_colors);
@@ -94,8 +112,9 @@ fn skins_and_morph_targets_take_their_default_pose() {
     asset.primitive()["attributes"]["WEIGHTS_0"] = asset.floats(&[[0.75, 0.25, 0.0, 0.0]; 4]).into();
     asset.primitive()["targets"] = json!([{"POSITION": asset.floats(&[[0.0, 0.0, 2.0]; 4])}]);
     asset.json["meshes"][0]["weights"] = json!([0.5]);
-    let unbind = [Vec3::ZERO, Vec3::NEG_Y * 4.0].map(|by| raywright::glam::Mat4::from_translation(by).to_cols_array());
-    asset.json["skins"] = json!([{"joints": [1, 2], "inverseBindMatrices": asset.floats(&unbind)}]);
+    let inverse_binds =
+        [Vec3::ZERO, Vec3::NEG_Y * 4.0].map(|by| raywright::glam::Mat4::from_translation(by).to_cols_array());
+    asset.json["skins"] = json!([{"joints": [1, 2], "inverseBindMatrices": asset.floats(&inverse_binds)}]);
     asset.json["nodes"] = json!([
         {"mesh": 0, "skin": 0, "scale": [100, 100, 100]},
         {"translation": [5, 0, 0], "children": [2]},
@@ -117,11 +136,13 @@ fn cameras_and_lights_follow_their_nodes() {
     asset.add("nodes", json!({"rotation": [0, 1, 0, 0], "children": [1]}));
     let scene = scene(&asset);
     let camera = scene.camera.unwrap();
-    assert_eq!((camera.from, camera.axes().z_axis), (DVec3::NEG_Z * 3.0, DVec3::Z));
+    assert_eq!(camera.from, DVec3::NEG_Z * 3.0);
+    assert_eq!(camera.axes().z_axis, DVec3::Z);
     assert_eq!(camera.projection, Projection::Perspective { fov: 0.5_f64.to_degrees() });
-    let (position, direction, intensity) = (DVec3::ZERO, DVec3::NEG_Z, Vec3::new(4.0, 2.0, 0.0));
+    let intensity = Vec3::new(4.0, 2.0, 0.0);
+    let spot = Light::Spot { position: DVec3::ZERO, direction: DVec3::NEG_Z, intensity, inner: 0.0, outer: 45.0 };
     let lights: Vec<Light> = scene.nodes.iter().flat_map(|node| node.lights.clone()).collect();
-    assert_eq!(lights, [Light::Spot { position, direction, intensity, inner: 0.0, outer: 45.0 }]);
+    assert_eq!(lights, [spot]);
 }
 
 #[test]
@@ -140,14 +161,14 @@ fn material_extensions_reach_the_material() {
         },
     }));
     let material = scene(&asset).materials.remove(0);
-    assert_eq!((material.emission.value, material.emits_both_ways), (Vec3::new(8.0, 4.0, 0.0), true));
+    assert_eq!(material.emission.value, Vec3::new(8.0, 4.0, 0.0));
+    assert!(material.emits_both_ways);
     let pbr = pbr(&material);
     let numbers = [&pbr.metallic, &pbr.roughness, &pbr.opacity, &pbr.transmission, &pbr.coat, &pbr.coat_roughness];
     assert_eq!(numbers.map(|number| number.at(Vec2::ZERO)), [0.5, 0.2, 0.4, 0.75, 1.0, 0.25]);
-    assert_eq!(
-        (pbr.ior, pbr.alpha, pbr.volume),
-        (1.33, Alpha::Mask(0.5), Some(Vec3::Y * std::f32::consts::LN_2 / 2.0))
-    );
+    assert_eq!(pbr.ior, 1.33);
+    assert_eq!(pbr.alpha, Alpha::Mask(0.5));
+    assert_eq!(pbr.volume, Some(Vec3::Y * std::f32::consts::LN_2 / 2.0));
     assert_eq!(info(&asset)["textures"], 1);
 }
 
@@ -167,7 +188,8 @@ fn the_texture_transform_of_the_specification_picks_the_lower_left_quadrant() {
 
 #[test]
 fn a_lost_image_is_a_warning_and_a_lost_buffer_an_error() {
-    let (sandbox, mut asset) = (Sandbox::new(), Asset::square());
+    let sandbox = Sandbox::new();
+    let mut asset = Asset::square();
     let texture = asset.texture(&[[255; 4]]);
     asset.paint(json!({"pbrMetallicRoughness": {"baseColorTexture": texture}}));
     for (uri, cause) in [("gone.png", "not found"), ("https://example.invalid/a.png", "not a local file")] {
@@ -198,7 +220,8 @@ fn broken_files_are_refused_with_their_cause() {
     ];
     for (place, value, words) in cases {
         let mut asset = Asset::square();
-        (asset.json["extensionsRequired"], asset.json["scenes"]) = (json!([]), json!([{"nodes": [0]}]));
+        asset.json["extensionsRequired"] = json!([]);
+        asset.json["scenes"] = json!([{"nodes": [0]}]);
         *asset.json.pointer_mut(place).unwrap() = value;
         sandbox.refuses("a.gltf", asset.gltf(), words);
     }

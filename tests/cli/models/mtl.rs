@@ -25,7 +25,8 @@ fn a_colour_alone_is_diffuse() {
     let maya = "illum 4; Kd 0.5 0.25 1; Ka 0 0 0; Tf 1 1 1; Ni 1";
     for lines in ["Kd 0.5 0.25 1", "Kd 0,5 0,25 1; Ks 0; Ns 50; d 1", "Kd 0.5 0.25 1; Ks 1; illum 1", meshlab, maya] {
         let material = material(lines);
-        assert_eq!((material.surface, material.color), (Surface::Diffuse, Vec3::new(0.5, 0.25, 1.0).into()), "{lines}");
+        assert_eq!(material.surface, Surface::Diffuse, "{lines}");
+        assert_eq!(material.color, Vec3::new(0.5, 0.25, 1.0).into(), "{lines}");
     }
 }
 
@@ -34,11 +35,18 @@ fn highlights_and_the_pbr_extension_reach_the_material() {
     let plastic = material("Ks 0.25; Ns 30; Ni 1.3; Ke 6 5 4");
     assert_eq!(*pbr(&plastic), Pbr { roughness: 0.5.into(), specular: 0.5, ior: 1.3, ..Pbr::default() });
     assert_eq!(plastic.emission.value, Vec3::new(6.0, 5.0, 4.0));
-    let [roughness, metallic, coat, coat_roughness] = [0.3, 1.0, 0.5, 0.1].map(Into::into);
-    let expected = Pbr { roughness, metallic, coat, coat_roughness, ..Pbr::default() };
+    let expected = Pbr {
+        roughness: 0.3.into(),
+        metallic: 1.0.into(),
+        coat: 0.5.into(),
+        coat_roughness: 0.1.into(),
+        ..Pbr::default()
+    };
     assert_eq!(*pbr(&material("Ns 5; Pr 0.3; Pm 1; Pc 0.5; Pcr 0.1; Ni 0")), expected);
     let mirror = material("Kd 0.01; Ks 0.95; Ns 1000; illum 5");
-    assert_eq!((pbr(&mirror).metallic.value, pbr(&mirror).roughness.value, mirror.color.value.x), (1.0, 0.0, 0.95));
+    assert_eq!(pbr(&mirror).metallic.value, 1.0);
+    assert_eq!(pbr(&mirror).roughness.value, 0.0);
+    assert_eq!(mirror.color.value.x, 0.95);
 }
 
 #[test]
@@ -55,7 +63,9 @@ fn blender_gets_its_own_parameters_back() {
 #[test]
 fn transparency_is_alpha_or_glass_and_never_hides_the_model() {
     for lines in ["d 0.75", "Tr 0.25", "d 0.75; Tr 0.9"] {
-        assert_eq!((pbr(&material(lines)).alpha, pbr(&material(lines)).opacity.value), (Alpha::Blend, 0.75));
+        let veil = material(lines);
+        assert_eq!(pbr(&veil).alpha, Alpha::Blend);
+        assert_eq!(pbr(&veil).opacity.value, 0.75);
     }
     for lines in ["Tr 1", "Tr 0", "d 0", "Kd 0.5; illum 7; Ni 1.5"] {
         assert_eq!(material(lines).surface, Surface::Diffuse, "{lines}");
@@ -64,7 +74,9 @@ fn transparency_is_alpha_or_glass_and_never_hides_the_model() {
     assert_eq!(glass.surface, Surface::Glass(Glass { ior: 2.5, ..Glass::default() }));
     assert_eq!(glass.color.value, Vec3::new(0.5, 1.0, 1.0));
     let pane = material("d 0.25; Ni 1.5; illum 4");
-    assert_eq!((pbr(&pane).transmission.value, pbr(&pane).volume, pbr(&pane).alpha), (0.75, None, Alpha::Opaque));
+    assert_eq!(pbr(&pane).transmission.value, 0.75);
+    assert_eq!(pbr(&pane).volume, None);
+    assert_eq!(pbr(&pane).alpha, Alpha::Opaque);
 }
 
 #[test]
@@ -79,7 +91,8 @@ fn a_colour_map_replaces_kd_unless_it_is_grey() {
 #[test]
 fn map_options_place_the_image() {
     let texture = material("map_Kd -clamp on -s 2 3 -o 0.5 -blendu off COLOR.png").color.texture.unwrap();
-    assert_eq!((texture.transform.transform_point2(Vec2::ONE), texture.wrap), (Vec2::new(2.5, 3.0), [Wrap::Clamp; 2]));
+    assert_eq!(texture.transform.transform_point2(Vec2::ONE), Vec2::new(2.5, 3.0));
+    assert_eq!(texture.wrap, [Wrap::Clamp; 2]);
 }
 
 #[test]

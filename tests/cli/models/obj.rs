@@ -10,9 +10,11 @@ fn every_kind_of_awkward_file_gives_its_expected_result() {
     assert_eq!(cases.len(), 40);
     for folder in cases.iter().map(|case| case.path()) {
         let expected: Value = serde_json::from_slice(&std::fs::read(folder.join("expect.json")).unwrap()).unwrap();
-        let (case, model) = (folder.to_str().unwrap(), folder.join("model.obj"));
+        let case = folder.to_str().unwrap();
+        let model = folder.join("model.obj");
         let errors = expected["error"].as_array();
-        let mut output = sandbox.expect(errors.map_or(0, |_| 2), &["info", model.to_str().unwrap(), "--json"]);
+        let exit_code = if errors.is_some() { 2 } else { 0 };
+        let mut output = sandbox.expect(exit_code, &["info", model.to_str().unwrap(), "--json"]);
         output.stderr = output.stderr.replace(case, "");
         let words: Vec<_> =
             errors.into_iter().flatten().chain(expected.get("warning")).flat_map(Value::as_str).collect();
@@ -43,7 +45,10 @@ fn random_concave_polygons_keep_their_area_and_winding() {
         let star: Vec<Vec3> = star.collect();
         let area: f32 = (0..corners).map(|i| star[i].cross(star[(i + 1) % corners]).length() / 2.0).sum();
         let mut text: String = star.iter().map(|at| format!("v {} {} {}\n", at.x, at.y, at.z)).collect();
-        (1..=corners).for_each(|corner| write!(text, "{} {corner}", if corner == 1 { "f" } else { "" }).unwrap());
+        text.push('f');
+        for corner in 1..=corners {
+            write!(text, " {corner}").unwrap();
+        }
         let mesh = mesh_of("star.OBJ", text);
         assert!(vector_area(&mesh).abs_diff_eq(turn * Vec3::Z * area, 1e-4), "{corners} corners");
         let mut triangles = (0..mesh.triangles.len()).map(|triangle| mesh.corners(triangle));
@@ -60,7 +65,8 @@ fn corners_in_line_have_no_area_but_tiny_faces_do() {
 
 #[test]
 fn thousands_of_materials_bind_by_name() {
-    let (mut model, mut library) = ("mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\n".to_owned(), String::new());
+    let mut model = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\n".to_owned();
+    let mut library = String::new();
     for number in 0..20_000 {
         write!(model, "g part{number}\nusemtl m{number}\nf 1 2 3\n").unwrap();
         write!(library, "newmtl m{0}\nKe {0}\n", 19_999 - number).unwrap();

@@ -12,15 +12,19 @@ const CENTRED: &str = "{ mesh = 'a.glb', translate = [-0.5, -0.5, 0] }";
 /// A wall of colour 0.5 at z = -1, which faces +Z.
 const WALL: &str = "{ mesh = 'plane', material = 'wall', rotate = [90, 0, 0], scale = 9, translate = [0, 0, -1] }";
 
-/// Renders some nodes, looking down -Z from a height at a square of side `width`, and returns the mean green of the
-/// picture's left and right edges.
-fn sides(
-    sandbox: &Sandbox,
-    nodes: &[&str],
-    tables: &str,
-    [height, distance, width]: [f32; 3],
-    bounces: u32,
-) -> [f32; 2] {
+/// A camera on the Z axis that looks down -Z, and sees a square of side `width` at `distance`.
+struct View {
+    height: f32,
+    distance: f32,
+    width: f32,
+}
+
+/// Most of a unit square at z = 0, by nearly parallel rays.
+const FROM_AFAR: View = View { height: 50.0, distance: 50.0, width: 0.8 };
+
+/// Renders some nodes, and returns the mean green of the picture's left and right edges.
+fn sides(sandbox: &Sandbox, nodes: &[&str], tables: &str, view: View, bounces: u32) -> [f32; 2] {
+    let View { height, distance, width } = view;
     let fov = 2.0 * (width / 2.0 / distance).atan().to_degrees();
     let scene = format!(
         "render = {{ size = [{SIDE}, {SIDE}], samples = 512, bounces = {bounces}, filter = 'box' }}
@@ -51,7 +55,8 @@ fn assert_near(got: [f32; 2], expected: [f32; 2], tolerance: f32) {
 #[test]
 fn the_clear_half_of_stacked_cut_outs_hides_nothing_and_casts_no_shadow() {
     for (mode, left) in [("MASK", 0.5), ("BLEND", 0.5), ("OPAQUE", 0.0)] {
-        let (sandbox, mut asset) = (Sandbox::new(), Asset::square());
+        let sandbox = Sandbox::new();
+        let mut asset = Asset::square();
         let texture = asset.texture(&[[[0; 4]; 8], [[0, 0, 0, 255]; 8]].concat());
         let matte = json!({"KHR_materials_unlit": {}});
         asset.paint(
@@ -61,7 +66,7 @@ fn the_clear_half_of_stacked_cut_outs_hides_nothing_and_casts_no_shadow() {
             (0..30).map(|layer| json!({"mesh": 0, "translation": [0, 0, -0.01 * f64::from(layer)]})).collect();
         sandbox.write("a.glb", asset.glb());
         // From above the stack, and from between it and the wall.
-        for view in [[50.0, 50.0, 0.8], [-0.5, 0.5, 0.8]] {
+        for view in [FROM_AFAR, View { height: -0.5, distance: 0.5, width: 0.8 }] {
             assert_near(sides(&sandbox, &[CENTRED, WALL], &sun([0.0, 0.0, -1.0]), view, 1), [left, 0.0], 0.01);
         }
     }
@@ -73,7 +78,8 @@ fn mirrored_uvs_are_equally_bright_with_and_without_tangents() {
     let normal = Vec3::new(179.0, 179.0, 233.0) / 127.5 - 1.0;
     let expected = 0.5 * normal.normalize().dot(Vec3::new(0.0, 0.6, 0.8));
     for given in [&["NORMAL", "TANGENT"][..], &["NORMAL"], &[]] {
-        let (sandbox, mut asset) = (Sandbox::new(), Asset::square());
+        let sandbox = Sandbox::new();
+        let mut asset = Asset::square();
         let texture = asset.texture(&[[179, 179, 233, 255]]);
         asset.paint(json!({
             "normalTexture": texture,
@@ -87,13 +93,15 @@ fn mirrored_uvs_are_equally_bright_with_and_without_tangents() {
         left["indices"] = asset.bytes(&[[0], [2], [1], [0], [3], [2]]).into();
         let halves = [(left, -1.0), (right, 1.0)].map(|(mut half, side)| {
             let attributes = [asset.floats(&[[0.0, 0.0, 1.0]; 4]), asset.floats(&[[side, 0.0, 0.0, side]; 4])];
-            given.iter().zip(attributes).for_each(|(name, accessor)| half["attributes"][name] = accessor.into());
+            for (name, accessor) in given.iter().zip(attributes) {
+                half["attributes"][name] = accessor.into();
+            }
             half
         });
         asset.json["meshes"][0]["primitives"] = json!(halves);
         sandbox.write("a.glb", asset.glb());
         let both = "{ mesh = 'a.glb', translate = [0, -0.5, 0] }";
-        let [left, right] = sides(&sandbox, &[both], &sun([0.0, -0.6, -0.8]), [50.0, 50.0, 0.8], 1);
+        let [left, right] = sides(&sandbox, &[both], &sun([0.0, -0.6, -0.8]), FROM_AFAR, 1);
         assert_near([left, right], [right, left], 0.01);
         assert_near([left, right], [expected; 2], 0.05);
     }
@@ -101,13 +109,14 @@ fn mirrored_uvs_are_equally_bright_with_and_without_tangents() {
 
 #[test]
 fn a_mirror_with_a_steep_normal_map_absorbs_nothing() {
-    let (sandbox, mut asset) = (Sandbox::new(), Asset::square());
+    let sandbox = Sandbox::new();
+    let mut asset = Asset::square();
     let texture = asset.texture(&[[252, 128, 150, 255], [30, 30, 140, 255], [128, 250, 160, 255], [5, 128, 135, 255]]);
     asset.paint(json!({"normalTexture": texture, "pbrMetallicRoughness": {"roughnessFactor": 0}}));
     sandbox.write("a.glb", asset.glb());
     for turn in [0, 45, 80] {
         let mirror = format!("{{ children = [{CENTRED}], scale = 4, rotate = [0, {turn}, 0] }}");
-        assert_near(sides(&sandbox, &[&mirror], "environment.color = 1", [50.0, 50.0, 0.8], 8), [1.0; 2], 0.05);
+        assert_near(sides(&sandbox, &[&mirror], "environment.color = 1", FROM_AFAR, 8), [1.0; 2], 0.05);
     }
 }
 
@@ -116,7 +125,8 @@ fn a_textured_lamp_gives_the_light_of_its_texels() {
     const LAMP: &str = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 0\nusemtl m\nf 1/1 2/2 3/2 4/1";
     let sandbox = Sandbox::new();
     sandbox.write("a.obj", LAMP).write("a.mtl", "newmtl m\nKd 0\nmap_Ke -clamp on glow.png");
-    let (grey, black) = ([188, 188, 188, 255], [0, 0, 0, 255]);
+    let grey = [188, 188, 188, 255];
+    let black = [0, 0, 0, 255];
     for (texels, share) in [([grey; 2], 1.0), ([black, grey], 0.5)] {
         let mut asset = Asset::square();
         let texture = asset.texture(&texels);
@@ -125,7 +135,8 @@ fn a_textured_lamp_gives_the_light_of_its_texels() {
         for file in ["a.glb", "a.obj"] {
             let lamp = format!("{{ mesh = '{file}', scale = 2, rotate = [0, 180, 0], translate = [1, -1, 0] }}");
             // A square of side 2 at a distance of 1 has a form factor of 0.554.
-            let lit = sides(&sandbox, &[&lamp, WALL], "", [-0.5, 0.5, 0.01], 1);
+            let below_centre = View { height: -0.5, distance: 0.5, width: 0.01 };
+            let lit = sides(&sandbox, &[&lamp, WALL], "", below_centre, 1);
             assert_near(lit, [0.554 * 0.5 * 0.503 * share; 2], 0.01);
         }
     }
@@ -142,6 +153,6 @@ fn an_obj_texture_lies_the_right_way_up_and_vertex_colours_show() {
     sandbox.write("colored.obj", square(["0 188 0"; 2]) + "f 1 2 3 4");
     for (file, expected) in [("textured.obj", [0.503, 1.0]), ("colored.obj", [0.503; 2])] {
         let model = format!("{{ mesh = '{file}' }}");
-        assert_near(sides(&sandbox, &[&model], &sun([0.0, 0.0, -1.0]), [50.0, 50.0, 0.8], 1), expected, 0.01);
+        assert_near(sides(&sandbox, &[&model], &sun([0.0, 0.0, -1.0]), FROM_AFAR, 1), expected, 0.01);
     }
 }

@@ -18,7 +18,8 @@ fn text(elements: &str, body: &str) -> Vec<u8> {
 fn every_way_of_writing_a_square_gives_one_mesh() {
     let elements = format!("{POSITIONS}{FACES}");
     let expected = mesh_of("a.ply", text(&elements, &format!("{SQUARE}4 0 1 2 3")));
-    assert_eq!((expected.triangles.len(), vector_area(&expected)), (2, Vec3::Z * 4.0));
+    assert_eq!(expected.triangles.len(), 2);
+    assert_eq!(vector_area(&expected), Vec3::Z * 4.0);
     let binary = |format, word: fn(u32) -> [u8; 4]| {
         let positions = [0, 0, 0, 2, 0, 0, 2, 2, 0, 0, 2, 0].map(|number| word((number as f32).to_bits()));
         file(format, &elements, [positions.as_flattened(), &[4], [0, 1, 2, 3].map(word).as_flattened()].concat())
@@ -30,7 +31,9 @@ fn every_way_of_writing_a_square_gives_one_mesh() {
         binary("binary_big_endian", u32::to_be_bytes),
         text(&faces_first, &format!("4 0 1 2 3 extra\r\n\r\n2 0 1\r\n{SQUARE}")),
     ];
-    files.iter().for_each(|file| assert_eq!(mesh_of("A.Ply", file), expected));
+    for file in files {
+        assert_eq!(mesh_of("A.Ply", file), expected);
+    }
     let strip = format!("{POSITIONS}element tristrips 1\nproperty list int int vertex_indices\n");
     assert_eq!(vector_area(&mesh_of("a.ply", text(&strip, &format!("{SQUARE}5 0 1 3 2 -1")))), Vec3::Z * 4.0);
 }
@@ -64,7 +67,8 @@ fn meshlab_textures_use_the_coordinates_of_faces() {
 
 #[test]
 fn broken_files_are_refused_with_their_cause() {
-    let (sandbox, elements) = (Sandbox::new(), format!("{POSITIONS}{FACES}"));
+    let sandbox = Sandbox::new();
+    let elements = format!("{POSITIONS}{FACES}");
     sandbox.refuses("a.ply", text(&elements, &format!("{SQUARE}3 0 1 4")), &[":16:", "vertex 4"]);
     sandbox.refuses("a.ply", text(&elements, SQUARE), &["ends too soon"]);
     sandbox.refuses("a.ply", text(POSITIONS, SQUARE), &["no faces"]);

@@ -3,11 +3,11 @@ use super::*;
 const SQUARE: [[[f32; 3]; 3]; 2] =
     [[[0.0, 0.0, 0.0], [2.0, 0.0, 0.0], [2.0, 2.0, 0.0]], [[-0.0, 0.0, 0.0], [2.0, 2.0, 0.0], [0.0, 2.0, 0.0]]];
 
-fn binary(header: &str, count: u32, spare_words: [u16; 2]) -> Vec<u8> {
+fn binary(header: &str, count: u32, attributes: [u16; 2]) -> Vec<u8> {
     let mut file = [format!("{header:80}").as_bytes(), &count.to_le_bytes()].concat();
-    for (corners, spare) in SQUARE.iter().zip(spare_words) {
+    for (corners, attribute) in SQUARE.iter().zip(attributes) {
         file.extend([f32::NAN; 3].iter().chain(corners.as_flattened()).flat_map(|number| number.to_le_bytes()));
-        file.extend(spare.to_le_bytes());
+        file.extend(attribute.to_le_bytes());
     }
     file
 }
@@ -21,7 +21,8 @@ fn solid(corners: [[f32; 3]; 3]) -> String {
 fn every_way_of_writing_a_square_gives_one_mesh() {
     let text = SQUARE.map(solid).concat();
     let expected = mesh_of("a.stl", &text);
-    assert_eq!((expected.positions.len(), vector_area(&expected)), (4, Vec3::Z * 4.0));
+    assert_eq!(expected.positions.len(), 4);
+    assert_eq!(vector_area(&expected), Vec3::Z * 4.0);
     let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let shouted = text.to_uppercase().replace('\n', "\r").into_bytes();
     let padded = [binary("solid x\n", 2, [0; 2]), vec![0; 7]].concat();
