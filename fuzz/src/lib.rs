@@ -1,7 +1,8 @@
-//! What the fuzz targets share: any bytes must give a sound scene or an error, and never a panic.
+//! What the fuzz targets share: any bytes must give a sound scene or an error with a kind, and never a panic.
 
+use raywright::ErrorKind;
 use raywright::formats::{self, LoadOptions};
-use raywright::scene::{Survey, Texture};
+use raywright::scene::{Scene, Survey, Texture};
 use std::sync::LazyLock;
 use tempfile::TempDir;
 
@@ -14,24 +15,33 @@ static FOLDER: LazyLock<TempDir> = LazyLock::new(|| {
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap();
     let folder = tempfile::tempdir().unwrap();
     let files = [("a.obj", MODEL), ("a.mtl", "newmtl m\nnorm a.ppm\n"), ("a.ppm", "P3 2 1 255 128 128 255 0 9 0\n")];
-    files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+    for (name, text) in files {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
     folder
 });
 
 /// Saves the bytes under one name, and loads the file of another.
 pub fn check(bytes: &[u8], saved: &str, loaded: &str) {
     std::fs::write(FOLDER.path().join(saved), bytes).unwrap();
-    let Ok(loaded) = formats::load(&FOLDER.path().join(loaded), &LoadOptions::default()) else { return };
-    Survey::new(&loaded.scene).unwrap();
-    for mesh in loaded.scene.meshes.iter().map(|part| &part.mesh) {
+    match formats::load(&FOLDER.path().join(loaded), &LoadOptions::default()) {
+        Ok(loaded) => check_scene(&loaded.scene),
+        Err(error) => assert_ne!(error.kind(), ErrorKind::Other, "{error}"),
+    }
+}
+
+fn check_scene(scene: &Scene) {
+    Survey::new(scene).unwrap();
+    for mesh in scene.meshes.iter().map(|part| &part.mesh) {
         mesh.validate().unwrap();
-        assert!(mesh.normals.iter().all(|normal| normal.is_finite()) && mesh.uvs.iter().all(|uv| uv.is_finite()));
+        assert!(mesh.normals.iter().all(|normal| normal.is_finite()));
+        assert!(mesh.uvs.iter().all(|uv| uv.is_finite()));
         assert!(mesh.colors.iter().chain(&mesh.tangents).all(|value| value.is_finite()));
     }
-    for material in &loaded.scene.materials {
-        assert!(
-            [material.color.value, material.emission.value].iter().all(|v| v.is_finite() && v.min_element() >= 0.0)
-        );
+    for material in &scene.materials {
+        for color in [material.color.value, material.emission.value] {
+            assert!(color.is_finite() && color.min_element() >= 0.0);
+        }
         assert!(material.textures().all(|Texture { transform, .. }| transform.is_finite()));
     }
 }
