@@ -3,10 +3,13 @@
 //! The width is the same on every instruction set, and only operations that round alike on all of them are used:
 //! no fused multiply-add, no approximate reciprocal, and polynomials of our own for the elementary functions.
 
-use fearless_simd::{f32x8, f32x16, mask32x16, prelude::*, u32x16};
+use fearless_simd::{f32x4, f32x8, f32x16, mask32x16, prelude::*, u32x16};
 use std::f32::consts::{FRAC_PI_2, LOG2_E, PI, TAU};
 
 pub(crate) const LANES: usize = 16;
+
+/// Added to a small whole number, this leaves it in the lowest bits of the float.
+const INTEGER_IN_LOW_BITS: f32 = 12_582_912.0;
 
 pub(crate) type Floats<S> = f32x16<S>;
 pub(crate) type Ints<S> = u32x16<S>;
@@ -42,15 +45,21 @@ pub(crate) fn to_fields<S: Simd, const N: usize>(mut vectors: [Floats<S>; N]) ->
     vectors
 }
 
-/// The fields of sixteen records of `N` numbers each. `N` is 8 or 16.
+/// The fields of sixteen records of `N` numbers each. `N` is 4, 8 or 16.
 #[inline(always)]
 pub(crate) fn gather<'a, S: Simd, const N: usize>(simd: S, record: impl Fn(usize) -> &'a [f32; N]) -> [Floats<S>; N] {
     let mut vectors = [Floats::splat(simd, 0.0); N];
     for (index, vector) in vectors.iter_mut().enumerate() {
-        *vector = if N == LANES {
-            Floats::from_slice(simd, record(index))
-        } else {
-            f32x8::from_slice(simd, record(2 * index)).combine(f32x8::from_slice(simd, record(2 * index + 1)))
+        let first = index * LANES / N;
+        *vector = match N {
+            16 => Floats::from_slice(simd, record(first)),
+            8 => f32x8::from_slice(simd, record(first)).combine(f32x8::from_slice(simd, record(first + 1))),
+            _ => {
+                let low = f32x4::from_slice(simd, record(first)).combine(f32x4::from_slice(simd, record(first + 1)));
+                let high =
+                    f32x4::from_slice(simd, record(first + 2)).combine(f32x4::from_slice(simd, record(first + 3)));
+                low.combine(high)
+            }
         };
     }
     to_fields(vectors)
@@ -78,6 +87,18 @@ pub(crate) fn only<S: Simd>(mask: Mask<S>, if_true: Floats<S>) -> Floats<S> {
     mask.select(if_true, Floats::splat(if_true.simd, 0.0))
 }
 
+/// The first `count` lanes, or all of them.
+#[inline(always)]
+pub(crate) fn first_lanes<S: Simd>(simd: S, count: usize) -> Mask<S> {
+    Mask::from_bitmask(simd, (1 << count.min(LANES)) - 1)
+}
+
+/// Held between 0 and 1.
+#[inline(always)]
+pub(crate) fn saturate<S: Simd>(value: Floats<S>) -> Floats<S> {
+    value.max(0.0).min(1.0)
+}
+
 /// The square root, where rounding may have made the argument slightly negative.
 #[inline(always)]
 pub(crate) fn safe_sqrt<S: Simd>(value: Floats<S>) -> Floats<S> {
@@ -102,8 +123,10 @@ pub(crate) fn sin_cos<S: Simd>(turns: Floats<S>) -> (Floats<S>, Floats<S>) {
     let x = (turns - halves * 0.5) * TAU;
     let sin = x * polynomial(x * x, [1.0, -1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0, 1.0 / 362_880.0, -2.47e-8]);
     let cos = polynomial(x * x, [1.0, -0.5, 1.0 / 24.0, -1.0 / 720.0, 1.0 / 40320.0, -1.0 / 3_628_800.0, 2.06e-9]);
-    let sign = (halves + 12_582_912.0).bitcast::<Ints<S>>() << 31;
-    ((sin.bitcast::<Ints<S>>() ^ sign).bitcast(), (cos.bitcast::<Ints<S>>() ^ sign).bitcast())
+    let sign = (halves + INTEGER_IN_LOW_BITS).bitcast::<Ints<S>>() << 31;
+    let sin = (sin.bitcast::<Ints<S>>() ^ sign).bitcast();
+    let cos = (cos.bitcast::<Ints<S>>() ^ sign).bitcast();
+    (sin, cos)
 }
 
 /// The angle of the point `(x, y)`, from -π to π.
@@ -145,7 +168,7 @@ pub(crate) fn exp<S: Simd>(power: Floats<S>) -> Floats<S> {
     let twos = power.max(-87.0).min(87.0) * LOG2_E;
     let whole = twos.round_ties_even();
     let series = [1.0, 1.0, 0.5, 1.0 / 6.0, 1.0 / 24.0, 1.0 / 120.0, 1.0 / 720.0];
-    let scale = ((whole + 12_582_912.0).bitcast::<Ints<S>>() + 127) << 23;
+    let scale = ((whole + INTEGER_IN_LOW_BITS).bitcast::<Ints<S>>() + 127) << 23;
     polynomial((twos - whole) / LOG2_E, series) * scale.bitcast::<Floats<S>>()
 }
 
@@ -167,7 +190,8 @@ mod tests {
         for x in (-2000..2000).map(|step| step as f32 / 997.0) {
             let found = Isa::ALL.map(|isa| with_simd!(isa, simd => functions(simd, x)));
             assert!(found.iter().all(|values| *values == found[0]));
-            let (x, (sin, cos)) = (f64::from(x), (f64::from(x) * std::f64::consts::TAU).sin_cos());
+            let x = f64::from(x);
+            let (sin, cos) = (x * std::f64::consts::TAU).sin_cos();
             for (ours, exact) in found[0].into_iter().zip([sin, cos, sin.atan2(cos), (x.abs() + 0.01).ln(), x.exp()]) {
                 assert!((f64::from(ours) - exact).abs() < 6e-7 * exact.abs().max(1.0), "{ours} for {exact} at {x}");
             }
@@ -185,7 +209,7 @@ mod tests {
     #[test]
     fn records_become_fields_and_back() {
         for isa in Isa::ALL {
-            with_simd!(isa, simd => (transposes::<_, 8>(simd), transposes::<_, 16>(simd)));
+            with_simd!(isa, simd => (transposes::<_, 4>(simd), transposes::<_, 8>(simd), transposes::<_, 16>(simd)));
         }
     }
 }

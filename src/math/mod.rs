@@ -1,6 +1,7 @@
 //! Boxes, SIMD lanes and array layouts.
 
 mod aabb;
+mod frame;
 mod hull;
 pub(crate) mod intrinsics;
 mod isa;
@@ -11,6 +12,7 @@ mod pages;
 pub(crate) mod parallel;
 mod plane;
 pub(crate) mod radix;
+pub(crate) mod record;
 pub mod tiled;
 mod vectors;
 
@@ -18,8 +20,9 @@ pub use aabb::{Aabb, DAabb};
 pub use isa::Isa;
 pub(crate) use plane::{Plane, Polygon, Side, area_vector};
 
+pub(crate) use frame::{Frame, Matrices};
 pub(crate) use hull::Hull;
 pub(crate) use isa::with_simd;
 pub(crate) use key::as_key;
 pub(crate) use pages::{Pages, check_memory};
-pub(crate) use vectors::{Basis, Vectors};
+pub(crate) use vectors::Vectors;

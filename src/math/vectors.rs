@@ -1,7 +1,7 @@
 //! Sixteen points, directions or colours at once.
 
 use super::lanes::{Floats, Mask, only};
-use fearless_simd::prelude::*;
+use fearless_simd::{ExtractToken, prelude::*};
 use glam::Vec3;
 use std::ops::{Add, Mul, Neg, Sub};
 
@@ -30,12 +30,6 @@ impl<S: Simd> Vectors<S> {
         Self::new(value, value, value)
     }
 
-    /// Three fields in a row, from `first`.
-    #[inline(always)]
-    pub fn at(fields: &[Floats<S>], first: usize) -> Self {
-        Self::new(fields[first], fields[first + 1], fields[first + 2])
-    }
-
     #[inline(always)]
     pub fn lane(&self, lane: usize) -> Vec3 {
         Vec3::new(self.x[lane], self.y[lane], self.z[lane])
@@ -43,7 +37,9 @@ impl<S: Simd> Vectors<S> {
 
     #[inline(always)]
     pub fn set_lane(&mut self, lane: usize, vector: Vec3) {
-        (self.x[lane], self.y[lane], self.z[lane]) = vector.into();
+        self.x[lane] = vector.x;
+        self.y[lane] = vector.y;
+        self.z[lane] = vector.z;
     }
 
     #[inline(always)]
@@ -53,8 +49,11 @@ impl<S: Simd> Vectors<S> {
 
     #[inline(always)]
     pub fn cross(self, other: Self) -> Self {
-        let (a, b) = (self, other);
-        Self::new(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x)
+        Self {
+            x: self.y * other.z - self.z * other.y,
+            y: self.z * other.x - self.x * other.z,
+            z: self.x * other.y - self.y * other.x,
+        }
     }
 
     #[inline(always)]
@@ -96,8 +95,11 @@ impl<S: Simd> Vectors<S> {
 
     #[inline(always)]
     pub fn select(mask: Mask<S>, if_true: Self, if_false: Self) -> Self {
-        let (a, b) = (if_true, if_false);
-        Self::new(mask.select(a.x, b.x), mask.select(a.y, b.y), mask.select(a.z, b.z))
+        Self {
+            x: mask.select(if_true.x, if_false.x),
+            y: mask.select(if_true.y, if_false.y),
+            z: mask.select(if_true.z, if_false.z),
+        }
     }
 
     /// Itself where the mask is set, and 0 elsewhere.
@@ -139,38 +141,12 @@ impl<S: Simd> Neg for Vectors<S> {
     }
 }
 
-/// Three axes, usually at right angles.
-#[derive(Clone, Copy)]
-pub(crate) struct Basis<S: Simd>(pub [Vectors<S>; 3]);
-
-impl<S: Simd> Basis<S> {
-    /// An orthonormal basis whose third axis is a unit normal (Duff et al. 2017).
-    #[inline(always)]
-    pub fn around(normal: Vectors<S>) -> Self {
-        let Vectors { x, y, z } = normal;
-        let sign = Floats::splat(z.simd, 1.0).copysign(z);
-        let a = -1.0 / (sign + z);
-        let b = x * y * a;
-        Self([Vectors::new(1.0 + sign * x * x * a, sign * b, -sign * x), Vectors::new(b, sign + y * y * a, -y), normal])
-    }
-
-    /// The columns of a matrix, in every lane.
-    #[inline(always)]
-    pub fn splat(simd: S, matrix: &glam::Mat3) -> Self {
-        Self([
-            Vectors::splat(simd, matrix.x_axis),
-            Vectors::splat(simd, matrix.y_axis),
-            Vectors::splat(simd, matrix.z_axis),
-        ])
-    }
+/// Lets a `#[simd]` function find its instruction set in its first argument.
+impl<S: Simd> ExtractToken for Vectors<S> {
+    type S = S;
 
     #[inline(always)]
-    pub fn local(&self, world: Vectors<S>) -> Vectors<S> {
-        Vectors::new(world.dot(self.0[0]), world.dot(self.0[1]), world.dot(self.0[2]))
-    }
-
-    #[inline(always)]
-    pub fn world(&self, local: Vectors<S>) -> Vectors<S> {
-        self.0[0] * local.x + self.0[1] * local.y + self.0[2] * local.z
+    fn token(&self) -> S {
+        self.x.simd
     }
 }

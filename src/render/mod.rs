@@ -1,32 +1,38 @@
 //! The path tracer.
 //!
-//! A [`Renderer`] adds samples to a [`Film`], a `wave` of a few thousand paths at a time. A wave goes through
-//! stages over arrays: the `lens` makes rays, the accelerator traces them, `surface` gathers what they met, and
-//! `shade` samples `lights` and `scatter`s on SIMD lanes.
+//! A [`Renderer`] adds samples to a [`Film`], a wave of a few thousand paths at a time. Each module uses only those
+//! above it:
+//!
+//! | module | its job |
+//! | --- | --- |
+//! | `sampling` | random numbers, distributions and multiple importance sampling |
+//! | `camera`, `mesh_point`, `medium` | rays for pixels; a mesh's attributes at a point; absorption |
+//! | `bsdf`, `lights` | how surfaces scatter light, and where it comes from |
+//! | `prepared` | a scene's tables of materials, instances and lights |
+//! | `film` | sums of samples |
+//! | `wavefront` | the records that stages share: paths, queues, hits |
+//! | `integrator` | the stages, and their order |
+//! | `scheduler`, `renderer` | tiles on all cores; the public face |
 //!
 //! A sample is a function of the scene, the seed, its pixel and its number, and of nothing else.
 
-mod catcher;
-#[cfg(test)]
-mod chi_square;
+mod bsdf;
+mod camera;
 mod film;
-mod glow;
-mod inspect;
-mod lens;
+mod integrator;
 mod lights;
-mod met;
-mod path;
-mod placement;
+mod medium;
+mod mesh_point;
+mod prepared;
 mod renderer;
-mod sampler;
-mod scatter;
-mod shade;
-mod surface;
-mod wave;
+mod sampling;
+mod scheduler;
+mod wavefront;
 
 pub use film::{Channels, Film, Tile};
-pub use inspect::{PathVertex, TracedPath};
-pub use renderer::{Progress, Renderer};
+pub use integrator::{PathVertex, TracedPath};
+pub use renderer::Renderer;
+pub use scheduler::Progress;
 
 /// Rises whenever a change gives a sample another value. Samples of different versions are never mixed.
 pub const SAMPLING_VERSION: u32 = 1;

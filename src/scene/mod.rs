@@ -42,4 +42,4 @@ pub use world::{Geometry, World};
 pub(crate) use arrange::turn;
 pub(crate) use looks::parse_hex_color;
 pub(crate) use survey::Inherited;
-pub(crate) use transforms::{is_mirrored, keeping_sides, rank};
+pub(crate) use transforms::{handedness, is_mirrored, keeping_sides, rank};

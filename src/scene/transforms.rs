@@ -20,6 +20,11 @@ pub(crate) fn is_mirrored(matrix: &DMat3) -> bool {
     volume < -1e-14 * area * length
 }
 
+/// -1 for a matrix that mirrors, and else 1.
+pub(crate) fn handedness(matrix: &DMat3) -> f32 {
+    if is_mirrored(matrix) { -1.0 } else { 1.0 }
+}
+
 /// How many dimensions survive a transform: 3 for a solid, 2 if it is pressed flat, and 1 for a line or a
 /// point, which has no area. Flat means too flat to invert in `f32`.
 pub(crate) fn rank(transform: &DAffine3) -> u32 {

@@ -6,7 +6,7 @@
 use super::pair::{Pair, Scale};
 use super::tiles::{self, Along, Errors, HALO, Tile};
 use crate::math::lanes::{Floats, LANES, exp, ln, only};
-use crate::math::{Basis, Isa, Vectors, with_simd};
+use crate::math::{Isa, Matrices, Vectors, with_simd};
 use crate::picture::color::luminance;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -107,16 +107,16 @@ struct Seen {
 #[simd]
 fn in_tile<S: Simd>(simd: S, pair: &Pair, tile: &Tile, filters: &Filters, gains: &[Option<f32>]) -> Vec<f32> {
     let images = [tile.read(pair, Pair::REFERENCE, Scale::Linear), tile.read(pair, Pair::TEST, Scale::Linear)];
-    let (to_xyz, to_rgb) = (Basis::splat(simd, &TO_XYZ), Basis::splat(simd, &TO_XYZ.inverse()));
+    let (to_xyz, to_rgb) = (Matrices::splat(simd, &TO_XYZ), Matrices::splat(simd, &TO_XYZ.inverse()));
     let [green, blue] = [Vectors::splat(simd, Vec3::Y), Vectors::splat(simd, Vec3::Z)];
-    let farthest = color_distance(hunt_lab(to_xyz.world(green)), hunt_lab(to_xyz.world(blue)));
+    let farthest = color_distance(hunt_lab(to_xyz.transform(green)), hunt_lab(to_xyz.transform(blue)));
     let mut errors = vec![0.0; images[0][0].len()];
     for &gain in gains {
         let (reference, test) = (see(simd, &images[0], gain, filters), see(simd, &images[1], gain, filters));
         for (index, worst) in errors.chunks_exact_mut(LANES).enumerate() {
             let at = index * LANES;
-            let reference_color = hunt_lab(to_xyz.world(blurred_rgb(simd, &reference, at, filters, &to_rgb)));
-            let test_color = hunt_lab(to_xyz.world(blurred_rgb(simd, &test, at, filters, &to_rgb)));
+            let reference_color = hunt_lab(to_xyz.transform(blurred_rgb(simd, &reference, at, filters, &to_rgb)));
+            let test_color = hunt_lab(to_xyz.transform(blurred_rgb(simd, &test, at, filters, &to_rgb)));
             // The nearest 40% of distances take up 95% of the scale.
             let distance = color_distance(reference_color, test_color) / farthest;
             let color = (distance * (0.95 / 0.4)).min((distance - 0.4) * (0.05 / 0.6) + 0.95);
@@ -132,11 +132,11 @@ fn in_tile<S: Simd>(simd: S, pair: &Pair, tile: &Tile, filters: &Filters, gains:
 /// `gain` is the exposure of an HDR image.
 #[simd]
 fn see<S: Simd>(simd: S, rgb: &[Vec<f32>; 3], gain: Option<f32>, filters: &Filters) -> Seen {
-    let to_xyz = Basis::splat(simd, &TO_XYZ);
+    let to_xyz = Matrices::splat(simd, &TO_XYZ);
     let [mut brightness, mut red_green, mut blue_yellow] = [(); 3].map(|()| vec![0.0; rgb[0].len()]);
     for at in (0..brightness.len()).step_by(LANES) {
         let [r, g, b] = [load(simd, &rgb[0], at), load(simd, &rgb[1], at), load(simd, &rgb[2], at)];
-        let Vectors { x, y, z } = to_xyz.world(match gain {
+        let Vectors { x, y, z } = to_xyz.transform(match gain {
             Some(gain) => Vectors::new(aces(r * gain), aces(g * gain), aces(b * gain)),
             None => Vectors::new(r, g, b),
         });
@@ -191,11 +191,11 @@ fn strength<S: Simd>(simd: S, responses: &[Vec<f32>; 2], at: usize) -> Floats<S>
 
 /// The blurred colour, brought back within what a screen can show.
 #[inline(always)]
-fn blurred_rgb<S: Simd>(simd: S, seen: &Seen, at: usize, filters: &Filters, to_rgb: &Basis<S>) -> Vectors<S> {
+fn blurred_rgb<S: Simd>(simd: S, seen: &Seen, at: usize, filters: &Filters, to_rgb: &Matrices<S>) -> Vectors<S> {
     let [brightness, red_green, wide, narrow] = &seen.blurred;
     let (y, share) = (load(simd, brightness, at), filters.wide_blue_share);
     let blue_yellow = load(simd, wide, at) * share + load(simd, narrow, at) * (1.0 - share);
-    let rgb = to_rgb.world(Vectors::new(y + load(simd, red_green, at), y, y - blue_yellow));
+    let rgb = to_rgb.transform(Vectors::new(y + load(simd, red_green, at), y, y - blue_yellow));
     Vectors::new(saturate(rgb.x), saturate(rgb.y), saturate(rgb.z))
 }
 

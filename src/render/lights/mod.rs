@@ -1,70 +1,70 @@
 //! Light sampling. Suns, the sky and lamps each get one shadow ray per vertex, so no noise comes from choosing
 //! between them.
 
-mod cluster;
-mod distribution;
-mod emitter;
+mod lamps;
+mod sample;
 mod sky;
 mod suns;
 #[cfg(test)]
 mod tests;
-mod tree;
-mod tree_build;
-mod triangle;
 
-pub(super) use cluster::Receivers;
-pub(super) use sky::Sky;
-pub(super) use suns::Suns;
-pub(super) use tree::LightTree;
-pub(super) use triangle::Triangles;
+pub(super) use lamps::{LightTree, SeenTriangles, emitting_side};
+pub(super) use sample::{LightSample, LightSampleContext, LightSampleContextLanes};
+pub(super) use sky::SkyLight;
 
+use super::sampling::{Dimension, Sampler};
 use crate::Result;
-use crate::math::Vectors;
 use crate::math::lanes::Floats;
-use crate::scene::Survey;
+use crate::math::parallel;
+use crate::scene::{Scene, Survey};
 use fearless_simd::prelude::*;
+use suns::Suns;
 
 /// A kind of light that has its own queue of shadow rays.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Source {
+#[derive(Clone, Copy)]
+pub(super) enum LightKind {
     Suns,
     Sky,
     /// Emitting triangles, point lights and spot lights.
     Lamps,
 }
 
-impl Source {
+impl LightKind {
     pub const ALL: [Self; 3] = [Self::Suns, Self::Sky, Self::Lamps];
 }
 
+/// All the lights of a scene.
 pub(super) struct Lights {
-    pub suns: Option<Suns>,
-    pub sky: Sky,
+    suns: Option<Suns>,
+    pub sky: SkyLight,
     pub lamps: Option<LightTree>,
 }
 
 impl Lights {
     pub fn new(survey: &Survey) -> Result<Self> {
-        let (sky, lamps) = rayon::join(|| Sky::new(survey.scene().environment.as_ref()), || tree_build::build(survey));
+        let environment = survey.scene().environment.as_ref();
+        let (sky, lamps) = parallel::join(|| SkyLight::new(environment), || lamps::build(survey));
         Ok(Self { suns: Suns::new(survey)?, sky, lamps: lamps? })
     }
-}
 
-/// Light that arrives at sixteen points, unless something is in the way.
-pub(super) struct Arrival<S: Simd> {
-    /// A unit vector towards the light.
-    pub direction: Vectors<S>,
-    /// Where a shadow ray ends, if it does.
-    pub target: Option<Vectors<S>>,
-    /// Radiance over density.
-    pub weight: Vectors<S>,
-    /// Per solid angle. Infinite for a light that no scattered ray can find.
-    pub density: Floats<S>,
-}
-
-/// The share of some light that goes to the strategy that found it, by the power heuristic (Veach 1995).
-#[inline(always)]
-pub(super) fn share<S: Simd>(found_with: Floats<S>, other: Floats<S>) -> Floats<S> {
-    let ratio = other.min(1e30) / found_with.max(1e-30);
-    1.0 / (1.0 + ratio * ratio)
+    /// Draws a light of one kind for each point, unless none of that kind is worth sampling.
+    #[inline(always)]
+    pub fn sample<S: Simd>(
+        &self,
+        kind: LightKind,
+        scene: &Scene,
+        context: &LightSampleContextLanes<S>,
+        u: [Floats<S>; 2],
+        sampler: &Sampler<S>,
+    ) -> Option<LightSample<S>> {
+        let simd = u[0].simd;
+        match kind {
+            LightKind::Suns => Some(self.suns.as_ref()?.sample(simd, u)),
+            LightKind::Sky => self.sky.sample(simd, u),
+            LightKind::Lamps => {
+                let tree = self.lamps.as_ref()?;
+                Some(tree.sample(simd, scene, context, u, sampler.bits(Dimension::LightTreeSpare)))
+            }
+        }
+    }
 }

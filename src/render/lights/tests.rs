@@ -1,48 +1,50 @@
-//! Each light sampler against its own density.
+//! Each light sampler against its own pdf.
 
-use super::*;
-use crate::math::lanes::{Ints, LANES, only};
-use crate::math::{Isa, with_simd};
+use super::suns::Suns;
+use super::{LightSampleContext, SeenTriangles, SkyLight, lamps};
+use crate::math::lanes::{Floats, Ints, LANES, only};
+use crate::math::{Isa, Vectors, with_simd};
 use crate::mesh::Mesh;
 use crate::picture::Bitmap;
-use crate::render::chi_square::{assert_directions_fit, assert_fits};
-use crate::scene::{self, Environment, Light, Material, Node, Scene};
+use crate::render::sampling::chi_square::{assert_directions_fit, assert_fits};
+use crate::scene::{Environment, Light, Material, Node, Scene, Sky, Survey};
+use fearless_simd::prelude::*;
 use glam::{DAffine3, DVec3, UVec2, Vec3};
 
 fn check_sky<S: Simd>(simd: S) {
     let bitmap = Bitmap::from_fn(UVec2::new(13, 7), |x, y| Vec3::splat(((x * 7 + y * 3) % 5).pow(2) as f32));
-    let sky = Sky::new(Some(&Environment { sky: scene::Sky::Image(bitmap.into()), strength: 2.0, rotate: 40.0 }));
+    let sky = SkyLight::new(Some(&Environment { sky: Sky::Image(bitmap.into()), strength: 2.0, rotate: 40.0 }));
     let sample = |[a, b, _]: [Floats<S>; 3]| {
-        let arrival = Sky::sample(simd, &sky, [a, b]).unwrap();
-        let error = (Sky::look(simd, &sky, arrival.direction).0.x - arrival.weight.x * arrival.density).abs();
+        let light = sky.sample(simd, [a, b]).unwrap();
+        let error = (sky.eval(simd, light.wi).radiance.x - light.weight.x * light.pdf).abs();
         assert!(error.simd_lt(0.02).all_true(), "the sky that is sampled is not the one that is seen");
-        arrival.direction
+        light.wi
     };
-    assert_directions_fit(simd, "sky", sample, |direction| Sky::look(simd, &sky, direction).1);
+    assert_directions_fit(simd, "sky", &sample, &|wi| sky.eval(simd, wi).pdf);
 }
 
 #[test]
-fn sky_samples_follow_their_density() {
+fn sky_samples_follow_their_pdf() {
     with_simd!(Isa::Baseline, simd => check_sky(simd));
 }
 
 fn check_triangle<S: Simd>(simd: S, corners: [Vec3; 3]) {
     let triangles =
-        Triangles::new(Vectors::splat(simd, Vec3::ZERO), corners.map(|corner| Vectors::splat(simd, corner)));
-    let density = |direction: Vectors<S>| {
+        SeenTriangles::new(Vectors::splat(simd, Vec3::ZERO), corners.map(|corner| Vectors::splat(simd, corner)));
+    let pdf = |direction: Vectors<S>| {
         let side = |a: usize, b: usize| {
             let inward = corners[a].cross(corners[b]) * corners[0].cross(corners[1]).dot(corners[2]);
             direction.dot(Vectors::splat(simd, inward)).simd_gt(0.0)
         };
         let cosine = direction.dot(triangles.normal);
         let distance = Vectors::splat(simd, corners[0]).dot(triangles.normal) / cosine;
-        only(side(0, 1) & side(1, 2) & side(2, 0), triangles.density(distance, cosine))
+        only(side(0, 1) & side(1, 2) & side(2, 0), triangles.pdf(distance, cosine))
     };
-    assert_directions_fit(simd, "triangle", |[a, b, _]| triangles.towards(triangles.sample([a, b])), density);
+    assert_directions_fit(simd, "triangle", &|[a, b, _]| triangles.to_point(triangles.sample([a, b])), &pdf);
 }
 
 #[test]
-fn triangle_samples_follow_their_density() {
+fn triangle_samples_follow_their_pdf() {
     let near = [Vec3::new(1.0, -1.0, -0.7), Vec3::new(0.5, 2.0, -0.4), Vec3::new(2.0, 0.3, 1.9)];
     with_simd!(Isa::Baseline, simd => check_triangle(simd, near));
 }
@@ -52,11 +54,11 @@ fn check_sun<S: Simd>(simd: S) {
     let sun = |direction, irradiance| Light::Sun { direction, irradiance: Vec3::splat(irradiance), angle: 120.0 };
     scene[Scene::ROOT].lights = vec![sun(DVec3::X, 1.0), sun(DVec3::NEG_X, 3.0)];
     let suns = Suns::new(&Survey::new(&scene).unwrap()).unwrap().unwrap();
-    let density = |direction: Vectors<S>| {
+    let pdf = |direction: Vectors<S>| {
         let share = direction.x.simd_gt(0.0).select(Floats::splat(simd, 0.75), Floats::splat(simd, 0.25));
         only(direction.x.abs().simd_gt(0.5), share / std::f32::consts::PI)
     };
-    assert_directions_fit(simd, "suns", |[a, b, _]| Suns::sample(simd, &suns, [a, b]).direction, density);
+    assert_directions_fit(simd, "suns", &|[a, b, _]| suns.sample(simd, [a, b]).wi, &pdf);
 }
 
 #[test]
@@ -81,21 +83,20 @@ fn rows_of_lamps(count: usize) -> Scene {
 fn check_tree<S: Simd>(simd: S) {
     const COUNT: usize = 40;
     let scene = rows_of_lamps(COUNT);
-    let tree = tree_build::build(&Survey::new(&scene).unwrap()).unwrap().unwrap();
-    assert_eq!(tree.groups.len(), 2);
-    let place = [Vec3::new(10.0, 60.0, 50.0), Vec3::NEG_Z];
-    let receivers = Receivers { position: Vectors::splat(simd, place[0]), normal: Vectors::splat(simd, place[1]) };
-    let (mut counts, mut rng) = (vec![0.0; 3 * COUNT], fastrand::Rng::with_seed(8));
+    let tree = lamps::build(&Survey::new(&scene).unwrap()).unwrap().unwrap();
+    assert_eq!(tree.group_count(), 2);
+    let context = LightSampleContext::new(Vec3::new(10.0, 60.0, 50.0), Vec3::NEG_Z);
+    let mut counts = vec![0.0; 3 * COUNT];
+    let mut rng = fastrand::Rng::with_seed(8);
     for _ in 0..4096 {
-        let point = [0; 2].map(|_| Floats::from_fn(simd, |_| rng.f32()));
-        let targets =
-            LightTree::sample(simd, &tree, &scene, &receivers, point, Ints::from_fn(simd, |_| rng.u32(..))).target;
+        let u = [0; 2].map(|_| Floats::from_fn(simd, |_| rng.f32()));
+        let targets = tree.sample(simd, &scene, &context.splat(simd), u, Ints::from_fn(simd, |_| rng.u32(..))).target;
         for target in (0..LANES).map(|lane| targets.unwrap().lane(lane) + 0.5) {
             counts[(target.y / 100.0) as usize * COUNT + (target.x / 2.0) as usize] += 1.0;
         }
     }
-    let chance = |lamp: usize| LightTree::chance_of(simd, &tree, (lamp / COUNT) as u64, (lamp % COUNT) as u32, place);
-    let expected: Vec<_> = (0..3 * COUNT).map(|lamp| f64::from(chance(lamp)) * (4096 * LANES) as f64).collect();
+    let pmf = |lamp: usize| tree.pmf(simd, (lamp / COUNT) as u64, (lamp % COUNT) as u32, context);
+    let expected: Vec<_> = (0..3 * COUNT).map(|lamp| f64::from(pmf(lamp)) * (4096 * LANES) as f64).collect();
     assert_fits("light tree", &counts, &expected);
 }
 

@@ -1,0 +1,102 @@
+//! From pixels to rays.
+
+use super::sampling::{Dimension, Sampler, polar};
+use crate::math::lanes::{Floats, ln, safe_sqrt};
+use crate::math::{Matrices, Vectors};
+use crate::scene::{Camera, PixelFilter, Projection};
+use fearless_simd::prelude::*;
+use glam::{DVec3, Mat3, UVec2, Vec2, Vec3};
+
+const GAUSSIAN_SIGMA: f32 = 0.5;
+/// The share of a Gaussian that lies within four standard deviations, where it is cut off.
+const GAUSSIAN_SHARE: f32 = 0.999_664_5;
+
+/// A camera with a picture of some size behind it, in the accelerator's space.
+pub(super) struct RayGenerator {
+    origin: Vec3,
+    /// Right, up and forward.
+    axes: Mat3,
+    /// Of the picture, in pixels.
+    center: Vec2,
+    /// The size of a pixel: at a distance of 1 in perspective, and everywhere if orthographic.
+    pitch: f32,
+    is_orthographic: bool,
+    aperture: f32,
+    focus: f32,
+    filter: PixelFilter,
+}
+
+/// Sixteen rays from a camera.
+pub(super) struct CameraRays<S: Simd> {
+    pub origin: Vectors<S>,
+    /// Of unit length.
+    pub direction: Vectors<S>,
+}
+
+impl RayGenerator {
+    /// The camera must be valid. `origin` is what the world is shifted by.
+    pub fn new(camera: &Camera, origin: DVec3, size: UVec2, filter: PixelFilter) -> Self {
+        Self {
+            origin: (camera.from - origin).as_vec3(),
+            axes: camera.axes().as_mat3(),
+            center: size.as_vec2() / 2.0,
+            pitch: (2.0 * camera.half_height() / f64::from(size.y)) as f32,
+            is_orthographic: matches!(camera.projection, Projection::Orthographic { .. }),
+            aperture: camera.aperture as f32,
+            focus: camera.focus.unwrap_or(camera.from.distance(camera.at)) as f32,
+            filter,
+        }
+    }
+
+    pub fn forward(&self) -> Vec3 {
+        self.axes.z_axis
+    }
+
+    /// A ray for a sample of each pixel. The filter is sampled, so every ray has a weight of 1.
+    #[inline(always)]
+    pub fn sample<S: Simd>(&self, pixel: [Floats<S>; 2], sampler: &Sampler<S>) -> CameraRays<S> {
+        let offset = self.sample_filter(sampler.get_2d(Dimension::Pixel));
+        let mut rays = self.pinhole(pixel, offset);
+        if self.aperture > 0.0 {
+            let [u_radius, u_angle] = sampler.get_2d(Dimension::Lens);
+            let [x, y] = polar(u_radius.sqrt() * self.aperture, u_angle);
+            let zero = Floats::splat(x.simd, 0.0);
+            rays.origin = rays.origin + Vectors::new(x, y, zero);
+            rays.direction = rays.direction - Vectors::new(x / self.focus, y / self.focus, zero);
+        }
+        self.to_world(rays)
+    }
+
+    /// How far right of a pixel's centre a sample lies, and how far below it.
+    #[inline(always)]
+    fn sample_filter<S: Simd>(&self, u: [Floats<S>; 2]) -> [Floats<S>; 2] {
+        match self.filter {
+            PixelFilter::Box => [u[0] - 0.5, u[1] - 0.5],
+            PixelFilter::Gaussian => polar(safe_sqrt(-2.0 * ln(1.0 - u[0] * GAUSSIAN_SHARE)) * GAUSSIAN_SIGMA, u[1]),
+        }
+    }
+
+    /// The rays through the centre of the lens, in the camera's space, where each direction has a `z` of 1.
+    #[inline(always)]
+    fn pinhole<S: Simd>(&self, [column, row]: [Floats<S>; 2], [right, down]: [Floats<S>; 2]) -> CameraRays<S> {
+        let x = (column + (0.5 - self.center.x) + right) * self.pitch;
+        let y = (row + (0.5 - self.center.y) + down) * -self.pitch;
+        let zero = Floats::splat(x.simd, 0.0);
+        let one = Floats::splat(x.simd, 1.0);
+        if self.is_orthographic {
+            CameraRays { origin: Vectors::new(x, y, zero), direction: Vectors::new(zero, zero, one) }
+        } else {
+            CameraRays { origin: Vectors::grey(zero), direction: Vectors::new(x, y, one) }
+        }
+    }
+
+    #[inline(always)]
+    fn to_world<S: Simd>(&self, rays: CameraRays<S>) -> CameraRays<S> {
+        let simd = rays.origin.x.simd;
+        let axes = Matrices::splat(simd, &self.axes);
+        CameraRays {
+            origin: Vectors::splat(simd, self.origin) + axes.transform(rays.origin),
+            direction: axes.transform(rays.direction).normalize(),
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Stage: finds each hit's instance and material, and lists the rays by what is to be done with them.
+
+use crate::accel::{Hit, Query};
+use crate::math::intrinsics::prefetch;
+use crate::math::lanes::{Ints, LANES, first_lanes};
+use crate::render::bsdf::{BsdfKind, transmitted_share};
+use crate::render::mesh_point::MeshPoint;
+use crate::render::prepared::{PlacementCache, PreparedScene};
+use crate::render::sampling::Dimension;
+use crate::render::sampling::hash::uniform;
+use crate::render::wavefront::{ClassifiedHits, PathState, SampleIds};
+use crate::scene::Surface;
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+
+// A ray's tag has a bit for each list that it belongs in: one per kind of BSDF, and these.
+const CATCHES: u32 = 1 << BsdfKind::COUNT;
+const EMITS: u32 = CATCHES << 1;
+const MISSES: u32 = CATCHES << 2;
+const HITS: u32 = CATCHES << 3;
+
+/// The stage's working memory.
+#[derive(Default)]
+pub(super) struct Classifier<'a> {
+    /// By ray, with a block of padding at the end.
+    tags: Vec<u32>,
+    rays_that_hit: Vec<u32>,
+    cache: PlacementCache<'a>,
+}
+
+impl<'a> Classifier<'a> {
+    /// The hits of [`Query::Any`] say nothing of what was met, so then only the misses are listed.
+    #[simd]
+    #[expect(clippy::too_many_arguments, reason = "they are the parts of the `HitBatch` that this stage completes")]
+    pub fn classify<S: Simd>(
+        &mut self,
+        simd: S,
+        scene: &PreparedScene<'a>,
+        ids: &SampleIds,
+        paths: &[PathState],
+        hits: &[Hit],
+        query: Query,
+        classified: &mut ClassifiedHits<'a>,
+    ) {
+        let hit_tag = if query == Query::Closest { HITS } else { 0 };
+        self.tags.clear();
+        self.tags.extend(hits.iter().map(|hit| if hit.is_hit() { hit_tag } else { MISSES }));
+        self.tags.resize(hits.len() + LANES, 0);
+        list_tagged(simd, &self.tags, MISSES, &mut classified.misses);
+        list_tagged(simd, &self.tags, hit_tag, &mut self.rays_that_hit);
+
+        if scene.placements.listed.is_empty() {
+            classified.placements.clear();
+            classified.placements.resize(hits.len(), None);
+            for &ray in &self.rays_that_hit {
+                let placement = self.cache.get(&scene.placements, hits[ray as usize].path);
+                classified.placements[ray as usize] = Some(placement.clone());
+            }
+        }
+
+        classified.materials.resize(hits.len(), 0);
+        let mut all_tags = 0;
+        for &ray in &self.rays_that_hit {
+            let ray = ray as usize;
+            let hit = &hits[ray];
+            let placement = classified.placement(scene, ray, hit);
+            prefetch(placement.mesh.triangles.as_ptr().wrapping_add(hit.triangle as usize));
+            let material = scene.materials.index(scene.description, &placement.inherited, hit.triangle);
+            let flags = scene.materials.flags[material];
+
+            let mut tag = 1 << flags.bsdf as u32;
+            if flags.catches_shadows && paths[ray].bounces == 0 {
+                tag = CATCHES;
+            } else if flags.transmits_in_part
+                && let Surface::Pbr(pbr) = &scene.materials.all[material].surface
+            {
+                let uv = MeshPoint::new(placement.mesh, hit.triangle, hit.u, hit.v).uv();
+                let rng_bits = ids.rng_bits(paths[ray].slot, Dimension::Transmission, paths[ray].bounces);
+                if uniform([rng_bits]) < transmitted_share(pbr, uv) {
+                    tag = 1 << BsdfKind::Dielectric as u32;
+                }
+            }
+            tag |= u32::from(flags.emits) * EMITS;
+            classified.materials[ray] = material as u32;
+            self.tags[ray] = tag;
+            all_tags |= tag;
+        }
+
+        for (kind, list) in classified.by_bsdf.iter_mut().enumerate() {
+            list_tagged(simd, &self.tags, all_tags & 1 << kind, list);
+        }
+        list_tagged(simd, &self.tags, all_tags & CATCHES, &mut classified.catchers);
+        list_tagged(simd, &self.tags, all_tags & EMITS, &mut classified.emitters);
+    }
+}
+
+/// Lists the rays whose tags have a bit, with no branch per ray. A `bit` of 0 lists none, at no cost.
+#[simd]
+fn list_tagged<S: Simd>(simd: S, tags: &[u32], bit: u32, list: &mut Vec<u32>) {
+    if bit == 0 {
+        list.clear();
+        return;
+    }
+    let count = tags.len() - LANES;
+    let mut length = 0;
+    list.resize(tags.len(), 0);
+    for first in (0..count).step_by(LANES) {
+        let has_bit = (Ints::from_slice(simd, &tags[first..][..LANES]) & bit).simd_eq(bit);
+        let is_listed = has_bit & first_lanes(simd, count - first);
+        let rays = Ints::from_fn(simd, |lane| lane as u32) + first as u32;
+        rays.compress(is_listed).store_slice(&mut list[length..][..LANES]);
+        length += is_listed.to_bitmask().count_ones() as usize;
+    }
+    list.truncate(length);
+}

@@ -1,0 +1,39 @@
+//! Stage: starts a path at the camera for each sample.
+
+use crate::math::Vectors;
+use crate::math::lanes::{Floats, Ints, LANES, first_lanes};
+use crate::render::wavefront::{
+    PathState, PathStateLanes, RayLanes, RayQueue, RenderContext, SampleIds, SampleRequest,
+};
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use glam::Vec3;
+
+#[simd]
+pub(super) fn camera_rays<S: Simd>(
+    simd: S,
+    context: &RenderContext,
+    requests: &[SampleRequest],
+    ids: &mut SampleIds,
+    queue: &mut RayQueue<PathState>,
+) {
+    ids.assign(requests, context.settings.seed);
+    queue.clear();
+    for first in (0..ids.count()).step_by(LANES) {
+        let paths = PathStateLanes {
+            throughput: Vectors::splat(simd, Vec3::ONE),
+            slot: Ints::from_fn(simd, |lane| (first + lane) as u32),
+            normal: Vectors::splat(simd, Vec3::ZERO),
+            pdf: Floats::splat(simd, f32::INFINITY),
+            eta_scale: Floats::splat(simd, 1.0),
+            bounces: Ints::splat(simd, 0),
+            pixel_key: Ints::from_slice(simd, &ids.pixel_keys[first..][..LANES]),
+            reversed_index: Ints::from_slice(simd, &ids.numbers[first..][..LANES]).reverse_bits(),
+            absorption: Vectors::splat(simd, Vec3::ZERO),
+        };
+        let columns = Floats::from_slice(simd, &ids.columns[first..][..LANES]);
+        let rows = Floats::from_slice(simd, &ids.rows[first..][..LANES]);
+        let rays = context.camera.sample([columns, rows], &paths.sampler());
+        queue.push(first_lanes(simd, ids.count() - first), &RayLanes::endless(rays.origin, rays.direction), &paths);
+    }
+}

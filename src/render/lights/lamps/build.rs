@@ -1,0 +1,221 @@
+//! Finds a scene's lamps and builds the light tree over them.
+
+use super::bounds::LightBounds;
+use super::cluster::{ClusterContent, LightCluster, LightLeaf, cluster};
+use super::emitter::{Emitter, EmittingTriangle};
+use super::tree::{LightGroup, LightInstance, LightNode, LightTree, ParentLink};
+use crate::Result;
+use crate::math::lanes::LANES;
+use crate::math::{Aabb, parallel};
+use crate::scene::flatten::{Content, Flat, Interest, Use, flatten};
+use crate::scene::{Light, Material, MaterialId, MeshId, Scene, Survey};
+use glam::{Affine3A, DAffine3, UVec2};
+use rayon::slice::ParallelSliceMut;
+
+/// Emitters per task.
+const GRAIN: usize = 1024;
+
+/// `None` if no lamp gives any light.
+pub(crate) fn build(survey: &Survey) -> Result<Option<LightTree>> {
+    let scene = survey.scene();
+    let texture_means = parallel::map_slice(&scene.materials, 1, emission_texture_mean);
+    let mut builder = LightTreeBuilder { scene, texture_means, groups: Vec::new(), summaries: Vec::new() };
+    for flat in &flatten(survey, &Lamps::new(scene))? {
+        builder.add_group(flat);
+    }
+    let is_lit = builder.summaries.last().is_some_and(|root| root.triangle_power + root.point_power > 0.0);
+    Ok(is_lit.then_some(LightTree { groups: builder.groups }))
+}
+
+/// The rough mean of a material's emission texture. It is never 0, since a few texels may have been passed over.
+fn emission_texture_mean(material: &Material) -> f32 {
+    let Some(texture) = &material.emission.texture else { return 1.0 };
+    let bitmap = &texture.bitmap;
+    let grid = bitmap.size().min(UVec2::splat(256));
+    let mut sum = 0.0;
+    for index in 0..grid.element_product() {
+        let texel = UVec2::new(index % grid.x, index / grid.x) * bitmap.size() / grid;
+        sum += bitmap.color(texel.x, texel.y).truncate().element_sum();
+    }
+    (sum / (3 * grid.element_product()) as f32).max(1e-4)
+}
+
+/// What of the scene graph the tree holds.
+struct Lamps<'a> {
+    scene: &'a Scene,
+    /// Stands for all materials that do not emit, so that nodes are not stored once for each of them.
+    dark: Option<MaterialId>,
+}
+
+impl<'a> Lamps<'a> {
+    fn new(scene: &'a Scene) -> Self {
+        let dark = scene.materials.iter().position(|material| !material.emits());
+        Self { scene, dark: dark.map(|index| MaterialId(index as u32)) }
+    }
+}
+
+impl Interest for Lamps<'_> {
+    fn size(&self, content: Content) -> u64 {
+        match content {
+            Content::Mesh(mesh, inherited) => emitting_triangles(self.scene, mesh, inherited).count() as u64,
+            Content::Lights(node) => {
+                self.scene[node].lights.iter().filter(|light| !matches!(light, Light::Sun { .. })).count() as u64
+            }
+        }
+    }
+
+    fn inherit(&self, material: MaterialId) -> Option<MaterialId> {
+        if self.scene[material].emits() { Some(material) } else { self.dark }
+    }
+}
+
+/// The triangles of a mesh that emit under an inherited material.
+fn emitting_triangles(
+    scene: &Scene,
+    mesh: MeshId,
+    inherited: Option<MaterialId>,
+) -> impl Iterator<Item = EmittingTriangle> {
+    let lamp_of_slot = move |slot: usize| scene.material_of(mesh, slot, inherited).filter(|&id| scene[id].emits());
+    let has_lamps = (0..scene[mesh].materials.len().max(1)).any(|slot| lamp_of_slot(slot).is_some());
+    let count = if has_lamps { scene[mesh].mesh.triangles.len() } else { 0 };
+    (0..count).filter_map(move |triangle| {
+        let material = lamp_of_slot(scene[mesh].mesh.slot(triangle))?;
+        Some(EmittingTriangle { mesh, material, triangle: triangle as u32 })
+    })
+}
+
+struct LightTreeBuilder<'a> {
+    scene: &'a Scene,
+    /// By material.
+    texture_means: Vec<f32>,
+    groups: Vec<LightGroup>,
+    summaries: Vec<GroupSummary>,
+}
+
+/// What a parent knows of a group. Scaling it changes the power of its triangles, but not that of its points.
+struct GroupSummary {
+    aabb: Aabb,
+    triangle_power: f32,
+    point_power: f32,
+}
+
+impl LightTreeBuilder<'_> {
+    fn add_group(&mut self, flat: &Flat) {
+        let mut group = self.emitters_of(flat);
+        let triangle_count = group.triangles.len();
+        let mut leaves = parallel::map(group.emitters.len(), GRAIN, |index| {
+            let source = group.triangles.get(index);
+            group.emitters[index].bounds(source.map_or(1.0, |(_, source)| self.texture_means[source.material.index()]))
+        });
+        let duplicates = find_duplicates(&group.emitters[..triangle_count]);
+        for duplicate in &duplicates {
+            leaves[duplicate.index].power = 0.0;
+        }
+
+        let total_power = |leaves: &[LightBounds]| leaves.iter().map(|leaf| f64::from(leaf.power)).sum::<f64>();
+        let mut triangle_power = total_power(&leaves[..triangle_count]);
+        let mut point_power = total_power(&leaves[triangle_count..]);
+        for Use { what, transform, path } in &flat.instances {
+            let inner = &self.summaries[*what];
+            let to_parent = narrowed(transform);
+            let area_scale = libm::cbrt(transform.matrix3.determinant()).powi(2);
+            let scaled_power = f64::from(inner.triangle_power) * area_scale;
+            triangle_power += scaled_power;
+            point_power += f64::from(inner.point_power);
+            let aabb = inner.aabb.transformed(&to_parent);
+            leaves.push(LightBounds::omnidirectional(aabb, scaled_power as f32 + inner.point_power));
+            let to_child = narrowed(&transform.inverse());
+            group.instances.push(LightInstance { group: *what, path: *path, to_parent, to_child });
+        }
+
+        let mut aabb = leaves.iter().fold(Aabb::EMPTY, |all, leaf| all.join(leaf.aabb));
+        // The graph's own box is tighter under rotations, but holds no point lights.
+        if point_power <= 0.0 {
+            aabb = aabb.overlap(flat.loose_bounds());
+        }
+        build_nodes(&mut group, leaves);
+        for duplicate in &duplicates {
+            group.leaf_links[duplicate.index] = group.leaf_links[duplicate.original];
+        }
+        self.groups.push(group);
+        self.summaries.push(GroupSummary {
+            aabb,
+            triangle_power: triangle_power as f32,
+            point_power: point_power as f32,
+        });
+    }
+
+    /// A group with its emitters, and nothing else yet.
+    fn emitters_of(&self, flat: &Flat) -> LightGroup {
+        let mut emitters = Vec::new();
+        let mut triangles = Vec::new();
+        let mut points = Vec::new();
+        for Use { what, transform, path } in &flat.copies {
+            match *what {
+                Content::Mesh(mesh, inherited) => {
+                    for source in emitting_triangles(self.scene, mesh, inherited) {
+                        emitters.push(Emitter::triangle(self.scene, source, transform));
+                        triangles.push((*path, source));
+                    }
+                }
+                Content::Lights(node) => {
+                    points.extend(self.scene[node].lights.iter().filter_map(|light| Emitter::point(light, transform)));
+                }
+            }
+        }
+        emitters.append(&mut points);
+        LightGroup { emitters, triangles, instances: Vec::new(), nodes: Vec::new(), leaf_links: Vec::new() }
+    }
+}
+
+/// A triangle in the very place of an earlier one. Neither shadows the other, so if both were sampled, a face that a
+/// model lists twice would give twice the light.
+struct Duplicate {
+    index: usize,
+    original: usize,
+}
+
+fn find_duplicates(triangles: &[Emitter]) -> Vec<Duplicate> {
+    let mut keys = parallel::map(triangles.len(), GRAIN, |index| (triangles[index].duplicate_key(), index));
+    keys.par_sort_unstable();
+    let mut duplicates = Vec::new();
+    for alike in keys.chunk_by(|(first, _), (second, _)| first == second) {
+        let (_, original) = alike[0];
+        duplicates.extend(alike[1..].iter().map(|&(_, index)| Duplicate { index, original }));
+    }
+    duplicates
+}
+
+fn narrowed(transform: &DAffine3) -> Affine3A {
+    Affine3A::from_cols_array(&transform.to_cols_array().map(|number| number as f32))
+}
+
+/// `leaves` are the bounds of the group's emitters, and then of its instances.
+fn build_nodes(group: &mut LightGroup, leaves: Vec<LightBounds>) {
+    group.leaf_links = vec![ParentLink::default(); leaves.len()];
+    // Small clusters tell their lamps' directions apart, but take a node each.
+    let least_split = if leaves.len() < 100_000 { 4 } else { LANES };
+    let leaves = leaves.into_iter().zip(0..).map(|(bounds, index)| LightLeaf { bounds, index });
+    let mut lit: Vec<_> = leaves.filter(|leaf| leaf.bounds.power > 0.0).collect();
+    append_node(group, cluster(&mut lit, least_split), ParentLink::default());
+}
+
+/// Appends a node and all below it.
+fn append_node(group: &mut LightGroup, children: Vec<LightCluster>, parent: ParentLink) {
+    let node = group.nodes.len();
+    group.nodes.push(LightNode::new(parent));
+    for (lane, child) in children.into_iter().enumerate() {
+        let link = ParentLink { node: node as u32, lane: lane as u8 };
+        match child.content {
+            ClusterContent::Leaf(leaf) => {
+                group.nodes[node].push(leaf, &child.bounds);
+                group.leaf_links[leaf as usize] = link;
+            }
+            ClusterContent::Children(below) => {
+                let number = group.leaf_count() + group.nodes.len();
+                group.nodes[node].push(number as u32, &child.bounds);
+                append_node(group, below, link);
+            }
+        }
+    }
+}

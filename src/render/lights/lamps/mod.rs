@@ -1,0 +1,14 @@
+//! Lights at a finite distance: emitting triangles, point lights and spot lights, and the tree that chooses among them.
+
+mod bounds;
+mod build;
+mod cluster;
+mod emitter;
+mod sampling;
+mod tree;
+mod triangle;
+
+pub(super) use build::build;
+pub(crate) use emitter::emitting_side;
+pub(crate) use tree::LightTree;
+pub(crate) use triangle::SeenTriangles;

@@ -1,0 +1,57 @@
+//! What is asked of a light, and its answer.
+
+use crate::math::Vectors;
+use crate::math::lanes::Floats;
+use crate::math::record::record;
+use fearless_simd::prelude::*;
+use glam::Vec3;
+
+record! {
+    /// A point that light is chosen for.
+    pub(crate) struct LightSampleContext / LightSampleContextLanes {
+        position: Vec3,
+        /// A unit vector, or zero where light from both sides counts.
+        normal: Vec3,
+    }
+}
+
+impl LightSampleContext {
+    #[inline(always)]
+    pub fn new(position: Vec3, normal: Vec3) -> Self {
+        Self { position, normal, ..Default::default() }
+    }
+
+    /// The same point in every lane.
+    #[inline(always)]
+    pub fn splat<S: Simd>(&self, simd: S) -> LightSampleContextLanes<S> {
+        LightSampleContextLanes {
+            position: Vectors::splat(simd, self.position),
+            normal: Vectors::splat(simd, self.normal),
+        }
+    }
+}
+
+impl<S: Simd> LightSampleContextLanes<S> {
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> LightSampleContext {
+        LightSampleContext::new(self.position.lane(lane), self.normal.lane(lane))
+    }
+
+    #[inline(always)]
+    pub fn set_lane(&mut self, lane: usize, context: &LightSampleContext) {
+        self.position.set_lane(lane, context.position);
+        self.normal.set_lane(lane, context.normal);
+    }
+}
+
+/// Light that arrives at sixteen points, unless something is in the way.
+pub(crate) struct LightSample<S: Simd> {
+    /// A unit vector towards the light.
+    pub wi: Vectors<S>,
+    /// Where a shadow ray ends, if it does.
+    pub target: Option<Vectors<S>>,
+    /// Radiance over pdf.
+    pub weight: Vectors<S>,
+    /// Per solid angle. Infinite for a light that no scattered ray can find.
+    pub pdf: Floats<S>,
+}

@@ -1,0 +1,76 @@
+//! A scene's materials, with what the stages need to know of each.
+
+use crate::render::bsdf::BsdfKind;
+use crate::scene::{Inherited, Material, Relief, Scene, Surface};
+use glam::Vec3;
+
+/// What classifying a hit needs to know of its material. It is small, so that all stay in the cache.
+#[derive(Clone, Copy)]
+pub(crate) struct MaterialFlags {
+    pub bsdf: BsdfKind,
+    pub emits: bool,
+    /// Some of its hits are shaded as glass.
+    pub transmits_in_part: bool,
+    pub catches_shadows: bool,
+}
+
+/// The scene's materials and, last, the one for faces that have none.
+pub(crate) struct Materials {
+    pub all: Vec<Material>,
+    pub flags: Vec<MaterialFlags>,
+    pub any_emits: bool,
+    pub any_is_cut_out: bool,
+    pub any_has_relief: bool,
+    /// Whether any glass absorbs light on its way through.
+    pub any_absorbs: bool,
+}
+
+impl Materials {
+    pub fn new(scene: &Scene) -> Self {
+        let mut all = scene.materials.clone();
+        all.push(Material::default());
+        Self {
+            flags: all.iter().map(MaterialFlags::of).collect(),
+            any_emits: all.iter().any(Material::emits),
+            any_is_cut_out: all.iter().any(Material::is_cut_out),
+            any_has_relief: all.iter().any(|material| Self::relief(material).is_some()),
+            any_absorbs: all.iter().any(|material| absorption(material).max_element() > 0.0),
+            all,
+        }
+    }
+
+    /// The index of a triangle's material.
+    #[inline(always)]
+    pub fn index(&self, scene: &Scene, instance: &Inherited, triangle: u32) -> usize {
+        let of_slot = || scene.material_of(instance.mesh, scene[instance.mesh].mesh.slot(triangle as usize), None);
+        instance.material.or_else(of_slot).map_or(self.all.len() - 1, |material| material.index())
+    }
+
+    /// A material's normal map or height map.
+    #[inline(always)]
+    pub fn relief(material: &Material) -> Option<&Relief> {
+        match &material.surface {
+            Surface::Pbr(pbr) => pbr.relief.as_ref(),
+            _ => None,
+        }
+    }
+}
+
+impl MaterialFlags {
+    fn of(material: &Material) -> Self {
+        Self {
+            bsdf: BsdfKind::of(material),
+            emits: material.emits(),
+            transmits_in_part: matches!(&material.surface, Surface::Pbr(pbr) if pbr.transmission.value > 0.0),
+            catches_shadows: matches!(material.surface, Surface::ShadowCatcher),
+        }
+    }
+}
+
+fn absorption(material: &Material) -> Vec3 {
+    match &material.surface {
+        Surface::Glass(glass) => glass.absorption,
+        Surface::Pbr(pbr) => pbr.volume.unwrap_or_default(),
+        _ => Vec3::ZERO,
+    }
+}

@@ -1,0 +1,113 @@
+//! From a hit's path number to its mesh, matrix and inherited material.
+
+use crate::math::parallel;
+use crate::math::record::record;
+use crate::mesh::Mesh;
+use crate::scene::{Inherited, Placed, Scene, Survey, handedness, rank};
+use glam::{Affine3A, DAffine3, DVec3, Mat3, Vec3};
+
+/// Scenes with more paths than this go down the graph for every hit.
+const LISTED_PATHS: u64 = 1 << 18;
+
+/// One instance, in the accelerator's space.
+#[derive(Clone)]
+pub(crate) struct Placement<'a> {
+    pub transform: PlacementTransform,
+    pub mesh: &'a Mesh,
+    pub inherited: Inherited,
+}
+
+record! {
+    /// From an instance's mesh to the accelerator's space, with what bounds its rounding errors.
+    pub(crate) struct PlacementTransform / PlacementTransformLanes {
+        matrix: Mat3,
+        translation: Vec3,
+        /// -1 if the matrix mirrors, so that the mesh keeps its outside; else 1.
+        handedness: f32,
+        /// How much a ray's rounding errors can grow on their way into the mesh's space and back.
+        condition: f32,
+        /// How far the origins of the spaces on the way lie from the world's. Their rounding adds to a point's own.
+        farthest_origin: f32,
+    }
+}
+
+impl PlacementTransform {
+    #[inline(always)]
+    pub fn affine(&self) -> Affine3A {
+        Affine3A::from_mat3_translation(self.matrix, self.translation)
+    }
+}
+
+pub(crate) struct Placements<'a> {
+    survey: &'a Survey<'a>,
+    /// By path number; empty if there are too many.
+    pub listed: Vec<Placement<'a>>,
+    pub any_is_hidden_from_camera: bool,
+}
+
+impl<'a> Placements<'a> {
+    pub fn new(survey: &'a Survey<'a>) -> Self {
+        let paths = survey.paths(Scene::ROOT);
+        let count = if paths <= LISTED_PATHS { paths as usize } else { 0 };
+        Self {
+            survey,
+            listed: parallel::map(count, 256, |path| find(survey, path as u64)),
+            any_is_hidden_from_camera: survey.scene().nodes.iter().any(|node| node.hidden_from_camera),
+        }
+    }
+
+    #[inline(always)]
+    pub fn inherited(&self, path: u64) -> Inherited {
+        match self.listed.get(path as usize) {
+            Some(placement) => placement.inherited,
+            None => self.survey.follow(path, |_, _| {}),
+        }
+    }
+}
+
+/// The placements that one thread has found lately, by a hash of their paths, in a scene with too many to list.
+#[derive(Default)]
+pub(crate) struct PlacementCache<'a>(Vec<Option<(u64, Placement<'a>)>>);
+
+impl<'a> PlacementCache<'a> {
+    const BITS: u32 = 10;
+
+    #[inline]
+    pub fn get(&mut self, placements: &Placements<'a>, path: u64) -> &Placement<'a> {
+        self.0.resize(1 << Self::BITS, None);
+        let hash = path.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - Self::BITS);
+        let entry = &mut self.0[hash as usize];
+        entry.take_if(|(cached_path, _)| *cached_path != path);
+        let (_, placement) = entry.get_or_insert_with(|| (path, find(placements.survey, path)));
+        placement
+    }
+}
+
+fn find<'a>(survey: &Survey<'a>, path: u64) -> Placement<'a> {
+    let origin = survey.origin();
+    let mut farthest_origin = 0.0f64;
+    let mut include = |point: DVec3| farthest_origin = farthest_origin.max((point - origin).abs().max_element());
+    let placed = survey.descend(path, |node, to_world| {
+        include(to_world.transform_point3(survey.content_bounds(node).nearest_to_origin()))
+    });
+    let Placed { mesh, transform, material, hidden_from_camera } = placed;
+    include(transform.translation);
+
+    let matrix = transform.matrix3;
+    let has_inverse = rank(&transform) == 3;
+    let condition = if has_inverse { (matrix.abs() * matrix.inverse().abs() * DVec3::ONE).max_element() } else { 1.0 };
+    let shifted = DAffine3::from_translation(-origin) * transform;
+    let transform = PlacementTransform {
+        matrix: shifted.matrix3.as_mat3(),
+        translation: shifted.translation.as_vec3(),
+        handedness: handedness(&matrix),
+        condition: condition.min(64.0) as f32,
+        farthest_origin: farthest_origin as f32,
+        ..Default::default()
+    };
+    Placement {
+        transform,
+        mesh: &survey.scene()[mesh].mesh,
+        inherited: Inherited { mesh, material, hidden_from_camera },
+    }
+}

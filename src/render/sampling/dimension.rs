@@ -1,0 +1,65 @@
+//! Every use of a random number.
+
+use super::hash::{mix, mix_lanes};
+use crate::math::lanes::Ints;
+use fearless_simd::prelude::*;
+
+/// What a number is drawn for. Each vertex of a path has its own of each.
+#[derive(Clone, Copy)]
+pub(crate) enum Dimension {
+    // Pairs, from `Sampler::get_2d`.
+    /// A place in the pixel's filter.
+    Pixel,
+    Lens,
+    /// A light, and a place on it.
+    Light,
+    /// A direction in a lobe.
+    Bsdf,
+    /// Which lobe scatters, and whether the path survives Russian roulette.
+    LobeAndRoulette,
+
+    // Bits, from `Sampler::bits`.
+    /// For a way down the light tree that has used up `Light`.
+    LightTreeSpare,
+
+    // Bits for one ray, from `SampleIds::rng_bits`.
+    /// Whether a cut-out stops the path's ray.
+    AlphaTest,
+    /// Whether a cut-out stops the shadow ray in the queue with this index, from 0 to 2.
+    ShadowAlphaTest(u32),
+    /// Whether a surface that transmits in part does so at this hit.
+    Transmission,
+}
+
+impl Dimension {
+    /// Its number at a vertex is `stride * bounces + offset`. Within each of the three groups, no two are the same.
+    #[inline(always)]
+    fn stride_and_offset(self) -> (u32, u32) {
+        match self {
+            Self::Pixel => (8, 1),
+            Self::Lens => (8, 2),
+            Self::Light => (8, 3),
+            Self::Bsdf => (8, 4),
+            Self::LobeAndRoulette => (8, 5),
+            Self::LightTreeSpare => (1, 0),
+            Self::AlphaTest => (4, 0),
+            Self::ShadowAlphaTest(queue) => (4, 1 + queue),
+            // Counts down from the top.
+            Self::Transmission => (u32::MAX, u32::MAX),
+        }
+    }
+
+    /// A hash of the dimension at the vertex of a path that has scattered `bounces` times.
+    #[inline(always)]
+    pub fn salt(self, bounces: u32) -> u32 {
+        let (stride, offset) = self.stride_and_offset();
+        mix(bounces.wrapping_mul(stride).wrapping_add(offset))
+    }
+
+    /// [`Self::salt`] on lanes.
+    #[inline(always)]
+    pub fn salts<S: Simd>(self, bounces: Ints<S>) -> Ints<S> {
+        let (stride, offset) = self.stride_and_offset();
+        mix_lanes(bounces * stride + offset)
+    }
+}

@@ -1,0 +1,121 @@
+//! Reads what meshes and textures hold for sixteen hits. These are the reads that miss the cache, so each kind
+//! has a short loop of its own, in which the processor can have many under way.
+
+use super::hit_batch::HitBlock;
+use crate::math::lanes::LANES;
+use crate::math::record::{Record, record};
+use crate::render::bsdf::BsdfFlags;
+use crate::render::prepared::Materials;
+use crate::render::sampling::hash::mix;
+use fearless_simd::prelude::*;
+use glam::{Vec2, Vec3};
+
+record! {
+    /// A hit on a triangle, in its mesh's space.
+    #[repr(align(64))]
+    pub(super) struct TriangleHit / TriangleHitLanes {
+        corners: [Vec3; 3],
+        /// The barycentric weights of the second and third corners.
+        u: f32,
+        v: f32,
+        distance: f32,
+        color: Vec3,
+    }
+}
+
+record! {
+    #[repr(align(64))]
+    pub(super) struct VertexNormals / VertexNormalLanes {
+        /// Zero on a flat face.
+        corners: [Vec3; 3],
+    }
+}
+
+pub(super) struct HitAttributes<S: Simd> {
+    pub triangle: TriangleHitLanes<S>,
+    /// `None` if all sixteen faces are flat.
+    pub normals: Option<VertexNormalLanes<S>>,
+}
+
+impl<S: Simd> HitAttributes<S> {
+    #[inline(always)]
+    pub fn read(simd: S, hits: &HitBlock, flags: BsdfFlags) -> Self {
+        let mut triangles: [TriangleHit; LANES] = bytemuck::Zeroable::zeroed();
+        let mut normals: [VertexNormals; LANES] = bytemuck::Zeroable::zeroed();
+        let mut any_is_smooth = false;
+        let mut any_is_painted = false;
+        for (lane, (triangle, normals)) in triangles.iter_mut().zip(&mut normals).enumerate() {
+            let hit = hits.hit(lane);
+            let mesh = hits.placement(lane).mesh;
+            let material = hits.material(lane);
+            let vertices = mesh.triangles[hit.triangle as usize];
+            for (corner, vertex) in vertices.into_iter().enumerate() {
+                triangle.corners[corner] = mesh.positions[vertex as usize];
+            }
+            if !mesh.normals.is_empty() {
+                for (corner, vertex) in vertices.into_iter().enumerate() {
+                    normals.corners[corner] = mesh.normals[vertex as usize];
+                }
+                any_is_smooth = true;
+            }
+            triangle.u = hit.u;
+            triangle.v = hit.v;
+            triangle.distance = hit.t;
+            triangle.color = material.color.value;
+            any_is_painted |= material.color.texture.is_some() | material.vertex_colors;
+        }
+        if any_is_painted {
+            paint(hits, flags, &mut triangles);
+        }
+        if hits.batch.scene.materials.any_has_relief {
+            any_is_smooth |= apply_relief(hits, &mut normals);
+        }
+        Self {
+            triangle: TriangleHit::gather(simd, |lane| &triangles[lane]),
+            normals: if any_is_smooth { Some(VertexNormals::gather(simd, |lane| &normals[lane])) } else { None },
+        }
+    }
+}
+
+/// Multiplies the colours by vertex colours and textures.
+#[inline(always)]
+fn paint(hits: &HitBlock, flags: BsdfFlags, triangles: &mut [TriangleHit; LANES]) {
+    let mut drawn_texels = [None; LANES];
+    for (lane, (triangle, drawn)) in triangles.iter_mut().zip(&mut drawn_texels).enumerate().take(hits.block.count) {
+        let material = hits.material(lane);
+        if material.vertex_colors
+            && let Some(tint) = hits.point(lane).vertex_color(material)
+        {
+            triangle.color *= tint.truncate();
+        }
+        let Some(texture) = &material.color.texture else { continue };
+        let uv = hits.point(lane).uv();
+        // After a rough bounce, one of the four texels, drawn by its weight, does as well as their blend.
+        if flags.is_linear_in_color && !hits.path(lane).is_delta() {
+            let rng_bits = mix(triangle.u.to_bits() ^ triangle.distance.to_bits());
+            let u = Vec2::new((rng_bits >> 16) as f32, (rng_bits & 0xffff) as f32) / 65536.0;
+            *drawn = Some((&texture.bitmap, texture.draw_texel(uv, u)));
+        } else {
+            triangle.color *= texture.color(uv).truncate();
+        }
+    }
+    // Drawing a texel has started to fetch it.
+    for (triangle, drawn) in triangles.iter_mut().zip(drawn_texels) {
+        if let Some((bitmap, index)) = drawn {
+            triangle.color *= bitmap.texels([index], true)[0].truncate();
+        }
+    }
+}
+
+/// Replaces the normals under normal maps and height maps, and says whether there were any.
+#[inline(always)]
+fn apply_relief(hits: &HitBlock, normals: &mut [VertexNormals; LANES]) -> bool {
+    let mut any_has_relief = false;
+    for (lane, normals) in normals.iter_mut().enumerate().take(hits.block.count) {
+        if let Some(relief) = Materials::relief(hits.material(lane)) {
+            normals.corners.fill(hits.point(lane).relief_normal(relief).into());
+            any_has_relief = true;
+        }
+    }
+    any_has_relief
+}

@@ -1,0 +1,32 @@
+//! Sixteen places in a queue.
+
+use crate::math::lanes::{LANES, Mask, first_lanes};
+use fearless_simd::prelude::*;
+
+/// Lanes beyond the count repeat the last, so that they are harmless to compute.
+pub(crate) struct Block {
+    indices: [u32; LANES],
+    pub count: usize,
+}
+
+impl Block {
+    /// Cuts a list of places into blocks.
+    #[inline(always)]
+    pub fn all(indices: &[u32]) -> impl Iterator<Item = Self> {
+        indices.chunks(LANES).map(|chunk| {
+            let padded = || std::array::from_fn(|lane| chunk[lane.min(chunk.len() - 1)]);
+            Self { indices: chunk.try_into().unwrap_or_else(|_| padded()), count: chunk.len() }
+        })
+    }
+
+    #[inline(always)]
+    pub fn index(&self, lane: usize) -> usize {
+        self.indices[lane] as usize
+    }
+
+    /// The lanes that are not padding.
+    #[inline(always)]
+    pub fn mask<S: Simd>(&self, simd: S) -> Mask<S> {
+        first_lanes(simd, self.count)
+    }
+}

@@ -1,0 +1,138 @@
+//! The rays of one round, and what they have met.
+
+use super::block::Block;
+use super::context::RenderContext;
+use super::path::{PathState, PathStateLanes};
+use super::queue::RayLanes;
+use crate::accel::{Hit, Ray};
+use crate::math::intrinsics::prefetch;
+use crate::math::record::Record;
+use crate::render::bsdf::{BsdfKind, MaterialPoints};
+use crate::render::mesh_point::MeshPoint;
+use crate::render::prepared::{Placement, PreparedScene};
+use crate::scene::Material;
+use fearless_simd::prelude::*;
+
+/// The rays of one round, listed by the stages that have work for them.
+#[derive(Default)]
+pub(crate) struct ClassifiedHits<'a> {
+    pub by_bsdf: [Vec<u32>; BsdfKind::COUNT],
+    /// Camera rays that have met a shadow catcher. They are in no BSDF's list.
+    pub catchers: Vec<u32>,
+    pub emitters: Vec<u32>,
+    pub misses: Vec<u32>,
+    /// For each ray that has hit, the index of its material.
+    pub materials: Vec<u32>,
+    /// For each ray, if the scene has too many paths to list.
+    pub placements: Vec<Option<Placement<'a>>>,
+}
+
+impl<'a> ClassifiedHits<'a> {
+    /// The instance that a ray has hit.
+    #[inline(always)]
+    pub fn placement<'b>(&'b self, scene: &'b PreparedScene<'a>, ray: usize, hit: &Hit) -> &'b Placement<'a> {
+        match scene.placements.listed.get(hit.path as usize) {
+            Some(placement) => placement,
+            None => self.placements[ray].as_ref().expect("every hit's placement has been found"),
+        }
+    }
+}
+
+pub(crate) struct HitBatch<'a> {
+    pub context: &'a RenderContext<'a>,
+    /// The context's, one step nearer.
+    pub scene: &'a PreparedScene<'a>,
+    /// Whether the rays come straight from the camera.
+    pub is_from_camera: bool,
+    pub rays: &'a [Ray],
+    pub paths: &'a [PathState],
+    pub hits: &'a [Hit],
+    pub classified: &'a ClassifiedHits<'a>,
+}
+
+impl<'a> HitBatch<'a> {
+    /// Some of the rays, sixteen at a time.
+    #[inline(always)]
+    pub fn blocks(&'a self, rays: &'a [u32]) -> impl Iterator<Item = HitBlock<'a>> {
+        Block::all(rays).map(|block| HitBlock { batch: self, block })
+    }
+
+    /// Starts to fetch the vertices that some rays have hit.
+    #[inline(always)]
+    pub fn prefetch(&self, rays: &[u32]) {
+        for &ray in rays {
+            let hit = &self.hits[ray as usize];
+            let mesh = self.classified.placement(self.scene, ray as usize, hit).mesh;
+            for vertex in mesh.triangles[hit.triangle as usize] {
+                prefetch(mesh.positions.as_ptr().wrapping_add(vertex as usize));
+                if let Some(normal) = mesh.normals.get(vertex as usize) {
+                    prefetch(normal);
+                }
+                if let Some(uv) = mesh.uvs.get(vertex as usize) {
+                    prefetch(uv);
+                }
+            }
+        }
+    }
+}
+
+/// Sixteen rays of a batch, by lane.
+pub(crate) struct HitBlock<'a> {
+    pub batch: &'a HitBatch<'a>,
+    pub block: Block,
+}
+
+impl<'a> HitBlock<'a> {
+    #[inline(always)]
+    pub fn paths<S: Simd>(&self, simd: S) -> PathStateLanes<S> {
+        PathState::gather(simd, |lane| self.path(lane))
+    }
+
+    #[inline(always)]
+    pub fn rays<S: Simd>(&self, simd: S) -> RayLanes<S> {
+        RayLanes::gather(simd, self.batch.rays, &self.block)
+    }
+
+    #[inline(always)]
+    pub fn path(&self, lane: usize) -> &'a PathState {
+        &self.batch.paths[self.block.index(lane)]
+    }
+
+    #[inline(always)]
+    pub fn hit(&self, lane: usize) -> &'a Hit {
+        &self.batch.hits[self.block.index(lane)]
+    }
+
+    #[inline(always)]
+    pub fn placement(&self, lane: usize) -> &'a Placement<'a> {
+        self.batch.classified.placement(self.batch.scene, self.block.index(lane), self.hit(lane))
+    }
+
+    #[inline(always)]
+    pub fn material_index(&self, lane: usize) -> usize {
+        self.batch.classified.materials[self.block.index(lane)] as usize
+    }
+
+    #[inline(always)]
+    pub fn material(&self, lane: usize) -> &'a Material {
+        &self.batch.scene.materials.all[self.material_index(lane)]
+    }
+
+    #[inline(always)]
+    pub fn point(&self, lane: usize) -> MeshPoint<'a> {
+        let hit = self.hit(lane);
+        MeshPoint::new(self.placement(lane).mesh, hit.triangle, hit.u, hit.v)
+    }
+}
+
+impl MaterialPoints for HitBlock<'_> {
+    #[inline(always)]
+    fn material(&self, lane: usize) -> &Material {
+        self.material(lane)
+    }
+
+    #[inline(always)]
+    fn point(&self, lane: usize) -> MeshPoint<'_> {
+        self.point(lane)
+    }
+}

@@ -1,0 +1,117 @@
+//! The geometry and colour of sixteen hits, in the accelerator's space.
+
+use super::attributes::HitAttributes;
+use super::hit_batch::HitBlock;
+use crate::math::Vectors;
+use crate::math::lanes::{Bits, Floats, Mask};
+use crate::math::record::Record;
+use crate::render::bsdf::BsdfFlags;
+use crate::render::prepared::PlacementTransform;
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+
+/// Roundings between a triangle's stored corners and a hit point, as a share of the numbers that make it up.
+const POSITION_ERROR: f32 = 4.0 * f32::EPSILON;
+/// Roundings in the shear of the ray that leaves it, as a share of the triangle's longest side.
+const SHEAR_ERROR: f32 = 1.5 * f32::EPSILON;
+
+pub(crate) struct SurfaceInteraction<S: Simd> {
+    pub position: Vectors<S>,
+    /// The unit vector back along the ray.
+    pub wo: Vectors<S>,
+    /// How far the ray has come.
+    pub distance: Floats<S>,
+    /// The triangle's unit normal, on the side of `wo`.
+    pub geometric_normal: Vectors<S>,
+    /// A unit vector, on that side too.
+    pub shading_normal: Vectors<S>,
+    /// Whether that side is the triangle's front.
+    pub is_front: Mask<S>,
+    /// How far off the triangle a ray must start to be sure to miss it.
+    offset: Floats<S>,
+    pub color: Vectors<S>,
+}
+
+impl<S: Simd> SurfaceInteraction<S> {
+    /// `flags` are those of the BSDF that all sixteen hits have.
+    #[simd]
+    pub fn new(simd: S, hits: &HitBlock, flags: BsdfFlags) -> Self {
+        let HitAttributes { triangle, normals } = HitAttributes::read(simd, hits, flags);
+        let transform = PlacementTransform::gather(simd, |lane| &hits.placement(lane).transform);
+        let wo = -hits.rays(simd).direction;
+
+        let [a, b, c] = triangle.corners;
+        let edges = [transform.matrix.transform(b - a), transform.matrix.transform(c - a)];
+        let size = edges[0].abs().max_element().max(edges[1].abs().max_element());
+        let outward = (edges[0] * (transform.handedness / size)).cross(edges[1] * (1.0 / size));
+        // A sliver may have no normal left in `f32`; then it faces the ray.
+        let outward = Vectors::select(outward.dot(outward).simd_gt(1e-30), outward.normalize(), wo);
+        let is_front = outward.dot(wo).simd_gt(0.0);
+        let geometric_normal = Vectors::select(is_front, outward, -outward);
+
+        let mut shading_normal = geometric_normal;
+        if let Some(normals) = &normals {
+            let local = interpolate(normals.corners, triangle.u, triangle.v);
+            let normal = transform.matrix.cofactors().transform(local).normalize();
+            let cosine = normal.dot(geometric_normal);
+            let is_usable = local.dot(local).simd_gt(1e-4) & cosine.abs().simd_gt(1e-3);
+            let same_side = normal * Floats::splat(simd, 1.0).copysign(cosine);
+            shading_normal = Vectors::select(is_usable, same_side, geometric_normal);
+        }
+
+        // A point is rebuilt from its barycentrics, which is more precise than going along the ray.
+        let local_position = interpolate(triangle.corners, triangle.u, triangle.v);
+        let position = transform.matrix.transform(local_position) + transform.translation;
+        let largest_term = transform.matrix.abs().transform(local_position.abs()).max_element();
+        let along_edges = geometric_normal.abs().dot(edges[0].abs() + edges[1].abs());
+        let magnitude = largest_term + 2.0 * transform.farthest_origin + along_edges;
+        let offset = (magnitude * POSITION_ERROR + size * SHEAR_ERROR) * transform.condition;
+
+        let distance = triangle.distance;
+        Self { position, wo, distance, geometric_normal, shading_normal, is_front, offset, color: triangle.color }
+    }
+
+    /// The point just off the surface, on the side of `wo`.
+    #[inline(always)]
+    pub fn above(&self) -> Vectors<S> {
+        self.position + self.geometric_normal * self.offset
+    }
+
+    /// Where rays in some directions start. They are used only in the lanes that are set.
+    ///
+    /// A shading normal lets an opaque surface send rays under its triangle's plane. Those start from the curved
+    /// surface that the normals describe, or a coarse ball would shadow its own lit side.
+    #[inline(always)]
+    pub fn spawn_points(&self, hits: &HitBlock, flags: BsdfFlags, wi: Vectors<S>, is_used: Mask<S>) -> Vectors<S> {
+        let mut origins = self.above();
+        let goes_under = wi.dot(self.geometric_normal).simd_lt(0.0);
+        if flags.transmits {
+            let below = self.position - self.geometric_normal * self.offset;
+            return Vectors::select(goes_under, below, origins);
+        }
+        for lane in Bits((goes_under & is_used).to_bitmask()) {
+            let local_offset = hits.point(lane).terminator_offset(self.is_front.test(lane));
+            let offset = hits.placement(lane).transform.affine().transform_vector3(local_offset.into());
+            origins.set_lane(lane, origins.lane(lane) + offset);
+        }
+        origins
+    }
+
+    /// The shading normal, turned just enough that it mirrors `wo` above the triangle. Otherwise the light would go
+    /// into the surface and be lost, as a black rim.
+    #[inline(always)]
+    pub fn reflecting_normal(&self) -> Vectors<S> {
+        let mirrored = self.wo.reflect(self.shading_normal);
+        let least_cosine = (0.5 * self.wo.dot(self.geometric_normal)).min(0.02);
+        let shortfall = least_cosine - mirrored.dot(self.geometric_normal);
+        let raised = (mirrored + self.geometric_normal * shortfall).normalize();
+        let turned = (self.wo + raised).normalize();
+        let is_turned = shortfall.simd_gt(0.0) & turned.dot(self.geometric_normal).simd_gt(0.0);
+        Vectors::select(is_turned, turned, self.shading_normal)
+    }
+}
+
+#[inline(always)]
+fn interpolate<S: Simd>([a, b, c]: [Vectors<S>; 3], u: Floats<S>, v: Floats<S>) -> Vectors<S> {
+    a + (b - a) * u + (c - a) * v
+}

@@ -1,0 +1,26 @@
+//! The records that the integrator's stages share. Between stages they lie in queues; within one, on lanes.
+//!
+//! A wave is the samples that one thread traces together. Each has a **slot** in it. In each **round** every path
+//! that is left traces one ray, and the hits are shaded a **block** of sixteen at a time.
+
+mod attributes;
+mod block;
+mod context;
+mod hit_batch;
+mod interaction;
+mod path;
+mod queue;
+mod radiance;
+mod sample_ids;
+mod shadow_rays;
+mod vertex;
+
+pub(super) use context::RenderContext;
+pub(super) use hit_batch::{ClassifiedHits, HitBatch, HitBlock};
+pub(super) use interaction::SurfaceInteraction;
+pub(super) use path::{PathState, PathStateLanes};
+pub(super) use queue::{RayLanes, RayQueue};
+pub(super) use radiance::SampleRadiance;
+pub(super) use sample_ids::{SampleIds, SampleRequest, WAVE_SIZE};
+pub(super) use shadow_rays::{ShadowRayLanes, ShadowRays};
+pub(super) use vertex::Vertex;
