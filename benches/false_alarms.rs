@@ -5,7 +5,6 @@
 //! The scene is rendered under that many seeds, and every pair is tested. Each changed scene is rendered under ten
 //! further seeds, and each of those is tested against ten renders of the first.
 
-use rayon::prelude::*;
 use raywright::formats::reference::Reference;
 use raywright::formats::{LoadOptions, load};
 use raywright::jobs::regression::{Case, Mode, Options};
@@ -31,17 +30,20 @@ fn renders(scene: &str, seeds: Range<u64>) -> Vec<Estimate> {
 }
 
 fn print_failures(scene: &str, pairs: Vec<(&Estimate, &Estimate)>) {
-    let mut chances: Vec<_> = pairs.par_iter().map(|(a, b)| analyse(a, b, RATE).log10_chance).collect();
+    let mut chances: Vec<_> = pairs.iter().map(|(a, b)| analyse(a, b, RATE).log10_chance).collect();
     chances.sort_by(f64::total_cmp);
     let failures = chances.partition_point(|&chance| chance < RATE.log10());
-    let (pairs, lowest, highest) = (chances.len(), chances[0], chances[chances.len() - 1]);
+    let pairs = chances.len();
+    let lowest = chances[0];
+    let highest = chances[pairs - 1];
     println!("{scene}: {failures} of {pairs} pairs fail; log10 of the chance from {lowest:.1} to {highest:.1}");
 }
 
 fn main() {
     let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     let [count, scene, changed @ ..] = &arguments[..] else {
-        return println!("usage: cargo bench --bench false_alarms -- RENDERS SCENE.toml [CHANGED.toml ...]");
+        println!("usage: cargo bench --bench false_alarms -- RENDERS SCENE.toml [CHANGED.toml ...]");
+        return;
     };
     let count = count.parse().expect("a number of renders");
     let pool = renders(scene, 0..count);

@@ -1,6 +1,8 @@
 //! Decoded images, kept in their own bit depth, for textures and skies.
 
 use super::color::srgb_to_linear;
+use crate::limits;
+use crate::math::check_memory;
 use crate::math::intrinsics::prefetch;
 use glam::{UVec2, Vec4};
 use image::{ColorType, DynamicImage};
@@ -11,13 +13,43 @@ static LINEAR_OF_8_BITS: LazyLock<[f32; 256]> =
 static LINEAR_OF_16_BITS: LazyLock<Vec<f32>> =
     LazyLock::new(|| (0..=u16::MAX).map(|code| srgb_to_linear(f32::from(code) / 65535.0)).collect());
 
-/// An image in memory, row by row from the top.
+/// An image in memory, row by row from the top. One with no texels has a size of 0 by 0, and reads as black.
 #[derive(Clone, PartialEq)]
 pub struct Bitmap {
     size: UVec2,
     /// 1 for grey, 2 for grey and alpha, 3 for RGB or 4 for RGBA.
     channels: usize,
+    /// Never empty, so that look-ups need no test for that.
     values: Values,
+    range: ValueRange,
+}
+
+/// What is known of all of a bitmap's values, so that checking a scene need not read them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum ValueRange {
+    /// Finite, and 0 or more.
+    NonNegative,
+    Finite,
+    Any,
+}
+
+impl ValueRange {
+    fn of(values: &[f32]) -> Self {
+        // With no early exit, the loop is vectorised.
+        let mut is_finite = true;
+        let mut is_non_negative = true;
+        for &value in values {
+            is_finite &= value.is_finite();
+            is_non_negative &= value >= 0.0;
+        }
+        if !is_finite {
+            Self::Any
+        } else if is_non_negative {
+            Self::NonNegative
+        } else {
+            Self::Finite
+        }
+    }
 }
 
 #[derive(Clone, PartialEq)]
@@ -29,8 +61,50 @@ enum Values {
 
 impl Bitmap {
     /// An image of linear colours, given by column and row.
+    ///
+    /// A size over [`limits::TEXTURE_PIXELS`] or the machine's memory gives one with no texels, which no scene accepts.
     pub fn from_fn(size: UVec2, color: impl Fn(u32, u32) -> glam::Vec3) -> Self {
+        if !Self::can_hold(size) {
+            return Self::empty();
+        }
         image::Rgb32FImage::from_fn(size.x, size.y, |x, y| color(x, y).to_array().into()).into()
+    }
+
+    fn can_hold(size: UVec2) -> bool {
+        let texels = size.as_u64vec2().element_product();
+        (1..=limits::TEXTURE_PIXELS.most).contains(&texels)
+            && check_memory(texels * size_of::<[f32; 3]>() as u64).is_ok()
+    }
+
+    fn empty() -> Self {
+        Self { size: UVec2::ZERO, channels: 1, values: Values::Bytes(vec![0]), range: ValueRange::NonNegative }
+    }
+
+    /// Takes over an image's memory without reading it, so the range of floats is not known.
+    pub(super) fn unscanned(image: DynamicImage) -> Self {
+        let size = UVec2::new(image.width(), image.height());
+        if size.min_element() == 0 {
+            return Self::empty();
+        }
+        let color = image.color();
+        let values = match color {
+            ColorType::L8 | ColorType::La8 | ColorType::Rgb8 | ColorType::Rgba8 => Values::Bytes(image.into_bytes()),
+            ColorType::L16 => Values::Words(image.into_luma16().into_raw()),
+            ColorType::La16 => Values::Words(image.into_luma_alpha16().into_raw()),
+            ColorType::Rgb16 => Values::Words(image.into_rgb16().into_raw()),
+            ColorType::Rgba16 => Values::Words(image.into_rgba16().into_raw()),
+            ColorType::Rgb32F => Values::Floats(image.into_rgb32f().into_raw()),
+            _ => Values::Floats(image.into_rgba32f().into_raw()),
+        };
+        let range = if matches!(values, Values::Floats(_)) { ValueRange::Any } else { ValueRange::NonNegative };
+        Self { size, channels: color.channel_count().into(), values, range }
+    }
+
+    fn scanned(mut self) -> Self {
+        if let Values::Floats(values) = &self.values {
+            self.range = ValueRange::of(values);
+        }
+        self
     }
 
     /// Width and height.
@@ -53,22 +127,44 @@ impl Bitmap {
         }
     }
 
+    pub(crate) fn range(&self) -> ValueRange {
+        self.range
+    }
+
     /// Sets NaN, infinite and negative values to 0, and returns how many there were.
     pub(crate) fn zero_bad_values(&mut self) -> usize {
-        let Values::Floats(values) = &mut self.values else { return 0 };
-        values.iter_mut().filter(|value| !(0.0..f32::INFINITY).contains(*value)).map(|value| *value = 0.0).count()
+        let mut count = 0;
+        if let Values::Floats(values) = &mut self.values
+            && self.range != ValueRange::NonNegative
+        {
+            for value in values {
+                if !(0.0..f32::INFINITY).contains(value) {
+                    *value = 0.0;
+                    count += 1;
+                }
+            }
+        }
+        self.range = ValueRange::NonNegative;
+        count
     }
 
-    /// A texel as linear colour and alpha: integers are read as sRGB, floats as they are.
+    /// A texel as linear colour and alpha: integers are read as sRGB, floats as they are. Beyond the image's edges,
+    /// the nearest texel repeats.
     #[inline]
     pub fn color(&self, x: u32, y: u32) -> Vec4 {
-        self.texels([self.index(x, y)], true)[0]
+        self.texels([self.nearest_index(x, y)], true)[0]
     }
 
-    /// A texel as plain numbers, such as a normal or a roughness: integers are scaled to 0..1.
+    /// Like [`Self::color`], as plain numbers such as a normal or a roughness: integers are scaled to 0..1.
     #[inline]
     pub fn data(&self, x: u32, y: u32) -> Vec4 {
-        self.texels([self.index(x, y)], false)[0]
+        self.texels([self.nearest_index(x, y)], false)[0]
+    }
+
+    #[inline(always)]
+    fn nearest_index(&self, x: u32, y: u32) -> usize {
+        let last = self.size.saturating_sub(UVec2::ONE);
+        self.index(x.min(last.x), y.min(last.y))
     }
 
     /// Where a texel is stored.
@@ -89,7 +185,8 @@ impl Bitmap {
         let indices =
             [self.index(left, top), self.index(right, top), self.index(left, bottom), self.index(right, bottom)];
         let [a, b, c, d] = self.texels(indices, is_color);
-        let (upper, lower) = (a + (b - a) * across, c + (d - c) * across);
+        let upper = a + (b - a) * across;
+        let lower = c + (d - c) * across;
         upper + (lower - upper) * down
     }
 
@@ -106,7 +203,8 @@ impl Bitmap {
     /// Several texels, with one choice of format for them all.
     #[inline(always)]
     pub(crate) fn texels<const N: usize>(&self, indices: [usize; N], is_color: bool) -> [Vec4; N] {
-        let (byte, word) = (|code: u8| f32::from(code) / 255.0, |code: u16| f32::from(code) / 65535.0);
+        let byte = |code: u8| f32::from(code) / 255.0;
+        let word = |code: u16| f32::from(code) / 65535.0;
         match (&self.values, is_color) {
             (Values::Bytes(values), true) => {
                 let linear = &*LINEAR_OF_8_BITS;
@@ -144,23 +242,26 @@ impl Bitmap {
 
 impl<T: Into<DynamicImage>> From<T> for Bitmap {
     fn from(image: T) -> Self {
-        let image = image.into();
-        let (size, color) = (UVec2::new(image.width(), image.height()), image.color());
-        let values = match color {
-            ColorType::L8 | ColorType::La8 | ColorType::Rgb8 | ColorType::Rgba8 => Values::Bytes(image.into_bytes()),
-            ColorType::L16 => Values::Words(image.into_luma16().into_raw()),
-            ColorType::La16 => Values::Words(image.into_luma_alpha16().into_raw()),
-            ColorType::Rgb16 => Values::Words(image.into_rgb16().into_raw()),
-            ColorType::Rgba16 => Values::Words(image.into_rgba16().into_raw()),
-            ColorType::Rgb32F => Values::Floats(image.into_rgb32f().into_raw()),
-            _ => Values::Floats(image.into_rgba32f().into_raw()),
-        };
-        Self { size, channels: color.channel_count().into(), values }
+        Self::unscanned(image.into()).scanned()
     }
 }
 
 impl std::fmt::Debug for Bitmap {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(f, "Bitmap({}x{})", self.size.x, self.size.y)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use glam::{Vec3, uvec2};
+
+    #[test]
+    fn the_nearest_texel_repeats_beyond_the_edges() {
+        let bitmap = Bitmap::from_fn(uvec2(3, 2), |x, y| Vec3::new(x as f32, y as f32, 0.0));
+        assert_eq!(bitmap.color(3, 0), bitmap.color(2, 0));
+        assert_eq!(bitmap.data(u32::MAX, u32::MAX), bitmap.data(2, 1));
+        assert_eq!(Bitmap::from(image::RgbImage::new(4, 0)).color(1, 1), Vec4::W);
     }
 }

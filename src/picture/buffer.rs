@@ -1,5 +1,6 @@
 //! A finished picture.
 
+use crate::{Error, Result};
 use glam::{UVec2, Vec3, Vec4};
 
 /// Linear radiance, row by row from the top.
@@ -15,6 +16,31 @@ pub struct Picture {
     pub layers: Vec<Layer>,
     /// A plain colour behind the scene, if there is one.
     pub backdrop: Option<Backdrop>,
+}
+
+impl Picture {
+    /// Refuses a picture that is empty, or whose pixels, layers or backdrop do not match its size.
+    pub fn validate(&self) -> Result<()> {
+        if self.size.min_element() == 0 {
+            return Err(Error::invalid("the picture has no pixels"));
+        }
+        self.check_length("pixels", self.pixels.len())?;
+        for layer in &self.layers {
+            self.check_length(&format!("values in the layer `{}`", layer.name), layer.values.len())?;
+        }
+        if let Some(backdrop) = &self.backdrop {
+            self.check_length("shares of its backdrop", backdrop.shares.len())?;
+        }
+        Ok(())
+    }
+
+    /// Refuses a buffer that does not have one value for each pixel.
+    pub(super) fn check_length(&self, what: &str, length: usize) -> Result<()> {
+        if length as u64 == self.size.as_u64vec2().element_product() {
+            return Ok(());
+        }
+        Err(Error::invalid(format!("a picture of {}x{} has {length} {what}", self.size.x, self.size.y)))
+    }
 }
 
 /// A colour that is part of a picture's pixels, but that no tone curve should change: white stays white.

@@ -1,6 +1,6 @@
 //! Counts in false colour, with a legend drawn into the picture.
 
-use super::Picture;
+use super::buffer::Picture;
 use glam::{UVec2, Vec4, uvec2};
 
 /// The legend's size in dots, which are larger in a larger picture.
@@ -30,7 +30,7 @@ impl Picture {
         let top = top.unwrap_or_else(|| round_top(counts)).max(1);
         let values: Vec<_> = counts.iter().map(|&count| count as f32 / top as f32).collect();
         let mut picture = Self::false_color(size, &values);
-        if size.cmpge(LEGEND * uvec2(1, 3)).all() {
+        if size.cmpge(LEGEND * uvec2(1, 3)).all() && picture.validate().is_ok() {
             let is_exceeded = counts.iter().any(|&count| count > top);
             picture.draw_legend(title, &format!("{top}{}", if is_exceeded { "+" } else { "" }));
         }
@@ -39,9 +39,10 @@ impl Picture {
 
     fn draw_legend(&mut self, title: &str, end: &str) {
         let dot = (self.size / LEGEND / uvec2(3, 8)).min_element().max(1);
-        let (corner, width) = (uvec2(0, self.size.y - LEGEND.y * dot), self.size.x as usize);
+        let top = self.size.y - LEGEND.y * dot;
+        let width = self.size.x as usize;
         let mut fill = |first: UVec2, size: UVec2, color: Vec4| {
-            for y in corner.y + first.y..corner.y + first.y + size.y {
+            for y in top + first.y..top + first.y + size.y {
                 self.pixels[y as usize * width + first.x as usize..][..size.x as usize].fill(color);
             }
         };
@@ -66,6 +67,9 @@ impl Picture {
 
 /// A round number that 99.5% of the counts do not pass, so that a few costly rays do not darken all the rest.
 fn round_top(counts: &[u32]) -> u32 {
+    if counts.is_empty() {
+        return 0;
+    }
     let high = *counts.to_vec().select_nth_unstable(counts.len() * 199 / 200).1;
     let unit = 10u32.pow(high.checked_ilog10().unwrap_or(0));
     let step = (if high / unit < 3 { unit / 2 } else { unit }).max(1);

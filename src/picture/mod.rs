@@ -15,3 +15,5 @@ pub use bitmap::Bitmap;
 pub use buffer::{Backdrop, Layer, Picture};
 pub use estimate::Estimate;
 pub use tone::{Tone, ToneCurve};
+
+pub(crate) use bitmap::ValueRange;

@@ -63,8 +63,8 @@ fn neutral(radiance: Vec3) -> Vec3 {
     const DESATURATION: f32 = 0.15;
 
     let darkest = radiance.min_element();
-    let color =
-        radiance - if darkest < 2.0 * FRESNEL { darkest - darkest * darkest / (4.0 * FRESNEL) } else { FRESNEL };
+    let offset = if darkest < 2.0 * FRESNEL { darkest - darkest * darkest / (4.0 * FRESNEL) } else { FRESNEL };
+    let color = radiance - offset;
     let peak = color.max_element();
     if peak < KNEE {
         return color;

@@ -1,6 +1,6 @@
 //! Sums over square blocks of pixels, at ever coarser sizes.
 
-use super::Region;
+use super::region::Region;
 use glam::UVec2;
 
 /// A sum of terms, and the spread that noise gives it.

@@ -1,15 +1,18 @@
 //! What each pixel adds to each test.
 
 use super::blocks::Sums;
-use crate::picture::Estimate;
+use crate::math::parallel;
+use crate::picture::estimate::Estimate;
 use glam::{IVec2, UVec2};
-use rayon::prelude::*;
 use std::f64::consts::{LOG10_2, LOG10_E};
 
 /// A relative difference that is put down to rounding. Where there is no noise, any other would be a change.
 const ROUNDING: f64 = 1e-4;
 /// The most that a pixel counts for, in units of the noise around it, so that a firefly cannot hide a change.
 const LOUDEST: f64 = 6.0;
+
+/// Enough work to be worth handing to another thread.
+pub(super) const PIXELS_PER_TASK: usize = 1024;
 
 const BESIDE: [IVec2; 4] = [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y];
 const DIAGONAL: [IVec2; 4] = [IVec2::ONE, IVec2::NEG_ONE, IVec2::new(1, -1), IVec2::new(-1, 1)];
@@ -50,11 +53,18 @@ impl Evidence {
     }
 }
 
+#[derive(Clone, Copy)]
+struct PixelDifference {
+    /// The result less the reference.
+    difference: f64,
+    /// The square of the noise in that.
+    variance: f64,
+}
+
 /// One channel of two renders, pixel by pixel.
 pub(super) struct Differences {
     size: UVec2,
-    /// The result less the reference, and the square of the noise in that.
-    pixels: Vec<(f64, f64)>,
+    pixels: Vec<PixelDifference>,
     /// The differences in units of their neighbours' noise. A pixel's own noise rises with its mean, so dividing by
     /// that would show a bias where a new sampler has changed only the shape of the noise.
     scores: Vec<f64>,
@@ -65,16 +75,18 @@ impl Differences {
         let samples = f64::from(reference.samples);
         let allowance = permutation_allowance(2.0 * samples);
         let compare = |pixel| {
-            let [before, after] = [reference, result].map(|estimate| estimate.moments(pixel, channel));
-            let difference = after.x - before.x;
+            let before = reference.moments(pixel, channel);
+            let after = result.moments(pixel, channel);
+            let difference = after.mean - before.mean;
             // The squared deviations of both renders' samples from their common mean, which no shuffle changes.
-            let pooled = ((samples - 1.0) * (before.y + after.y) + 0.5 * difference * difference) / samples;
-            let beyond_rounding = (difference.abs() - ROUNDING * before.x.abs().max(after.x.abs())).max(0.0);
-            (beyond_rounding.copysign(difference), pooled * allowance)
+            let pooled =
+                ((samples - 1.0) * (before.variance + after.variance) + 0.5 * difference * difference) / samples;
+            let beyond_rounding = (difference.abs() - ROUNDING * before.mean.abs().max(after.mean.abs())).max(0.0);
+            PixelDifference { difference: beyond_rounding.copysign(difference), variance: pooled * allowance }
         };
-        let pixels = (0..reference.variance.len()).into_par_iter().map(compare).collect();
+        let pixels = parallel::map(reference.variance.len(), PIXELS_PER_TASK, compare);
         let unscored = Self { size: reference.picture.size, pixels, scores: Vec::new() };
-        let scores = (0..unscored.pixels.len()).into_par_iter().map(|pixel| unscored.score(pixel)).collect();
+        let scores = parallel::map(unscored.pixels.len(), PIXELS_PER_TASK, |pixel| unscored.score(pixel));
         Self { scores, ..unscored }
     }
 
@@ -82,17 +94,17 @@ impl Differences {
     pub fn terms(&self, evidence: Evidence) -> Vec<Sums> {
         let signed = |total: f64| Sums { total, spread: total * total };
         let term = |pixel: usize| match evidence {
-            Evidence::Samples => match self.pixels[pixel] {
-                (difference, noise) if noise > 0.0 => Sums { total: difference / noise.sqrt(), spread: 1.0 },
-                _ => Sums::default(),
-            },
+            Evidence::Samples => {
+                let PixelDifference { difference, variance } = self.pixels[pixel];
+                if variance > 0.0 { Sums { total: difference / variance.sqrt(), spread: 1.0 } } else { Sums::default() }
+            }
             Evidence::Signs => signed(self.scores[pixel]),
             Evidence::Pattern if self.position(pixel).element_sum() % 2 == 0 => {
                 signed(self.scores[pixel] * self.near(pixel, BESIDE).map(|other| self.scores[other]).sum::<f64>())
             }
             Evidence::Pattern => Sums::default(),
         };
-        (0..self.pixels.len()).into_par_iter().map(term).collect()
+        parallel::map(self.pixels.len(), PIXELS_PER_TASK, term)
     }
 
     /// How far the 3x3 pixels around one differ together, from 0 to 1.
@@ -102,8 +114,8 @@ impl Differences {
     }
 
     fn score(&self, pixel: usize) -> f64 {
-        let noise_around = self.around(pixel).map(|other| self.pixels[other].1).sum::<f64>() / 8.0;
-        match self.pixels[pixel].0 {
+        let noise_around = self.around(pixel).map(|other| self.pixels[other].variance).sum::<f64>() / 8.0;
+        match self.pixels[pixel].difference {
             0.0 => 0.0,
             difference => (difference / noise_around.abs().sqrt()).clamp(-LOUDEST, LOUDEST),
         }
@@ -118,9 +130,10 @@ impl Differences {
     }
 
     fn near(&self, pixel: usize, steps: [IVec2; 4]) -> impl Iterator<Item = usize> {
-        let (centre, size) = (self.position(pixel), self.size);
+        let center = self.position(pixel);
+        let size = self.size;
         let inside =
-            steps.into_iter().map(move |step| (centre + step).as_uvec2()).filter(move |at| at.cmplt(size).all());
+            steps.into_iter().map(move |step| (center + step).as_uvec2()).filter(move |at| at.cmplt(size).all());
         inside.map(move |at| (at.y * size.x + at.x) as usize)
     }
 }

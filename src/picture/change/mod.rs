@@ -8,37 +8,19 @@
 
 mod blocks;
 mod evidence;
+mod region;
 
-use super::Estimate;
+pub use region::Region;
+
+use super::estimate::Estimate;
+use crate::math::parallel;
+use crate::{Error, Result};
 use blocks::Blocks;
-use evidence::{Differences, Evidence};
-use glam::{DVec2, UVec2};
-use rayon::prelude::*;
+use evidence::{Differences, Evidence, PIXELS_PER_TASK};
+use glam::UVec2;
 use std::fmt;
 
 const CHANNEL_NAMES: [&str; 4] = ["red", "green", "blue", "alpha"];
-
-/// A rectangle of pixels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Region {
-    /// The top left pixel.
-    pub corner: UVec2,
-    /// Width and height.
-    pub size: UVec2,
-}
-
-impl Region {
-    fn union(self, other: Self) -> Self {
-        let corner = self.corner.min(other.corner);
-        Self { corner, size: (self.corner + self.size).max(other.corner + other.size) - corner }
-    }
-}
-
-impl fmt::Display for Region {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}x{} pixels at ({}, {})", self.size.x, self.size.y, self.corner.x, self.corner.y)
-    }
-}
 
 /// A difference that noise does not explain.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,8 +47,8 @@ impl fmt::Display for Change {
             }
             Some([before, after]) => {
                 let percent = 100.0 * (after - before).abs() / before.max(f64::MIN_POSITIVE);
-                let (direction, digits) =
-                    (if after > before { "rose" } else { "fell" }, 1 + usize::from(percent < 1.0));
+                let direction = if after > before { "rose" } else { "fell" };
+                let digits = if percent < 1.0 { 2 } else { 1 };
                 write!(f, "{channel} {direction} by {percent:.digits$}% in the {block}")
             }
         }
@@ -85,9 +67,22 @@ pub struct Analysis {
 /// Tests whether two renders differ by more than their noise. If they differ only in their seeds, a change is
 /// reported with a chance of at most `false_alarm_rate`.
 ///
-/// # Panics
-/// If they differ in size or in their number of samples.
+/// What [`try_analyse`] refuses never passes: it counts as a certain change of the whole picture.
 pub fn analyse(reference: &Estimate, result: &Estimate, false_alarm_rate: f64) -> Analysis {
+    try_analyse(reference, result, false_alarm_rate).unwrap_or_else(|_| {
+        let whole = Region { corner: UVec2::ZERO, size: reference.picture.size };
+        let change = Change { block: whole, channel: "brightness", means: None, extent: whole };
+        Analysis { log10_chance: f64::NEG_INFINITY, change: Some(change) }
+    })
+}
+
+/// Like [`analyse`]. It fails if the renders differ in size or in their number of samples, if one does not match its
+/// own size or is not [sound](Estimate::is_sound), or if the rate is negative or NaN.
+pub fn try_analyse(reference: &Estimate, result: &Estimate, false_alarm_rate: f64) -> Result<Analysis> {
+    check_comparable(reference, result)?;
+    if false_alarm_rate.is_nan() || false_alarm_rate < 0.0 {
+        return Err(Error::invalid(format!("the rate of false alarms must be 0 or more, not {false_alarm_rate}")));
+    }
     let size = reference.picture.size;
     let channels = channel_count(reference, result);
     let searches = channels * Evidence::ALL.iter().map(|evidence| evidence.block_sides(size).count()).sum::<usize>();
@@ -104,29 +99,43 @@ pub fn analyse(reference: &Estimate, result: &Estimate, false_alarm_rate: f64) -
         }
         findings
     };
-    let mut findings: Vec<_> = (0..channels).into_par_iter().flat_map_iter(search_channel).collect();
-    findings.sort_by(|a, b| a.log10_chance.total_cmp(&b.log10_chance));
-    let log10_chance = findings.first().map_or(0.0, |finding| finding.log10_chance.min(0.0));
+    let mut findings: Vec<Finding> = parallel::map(channels, 1, search_channel).into_iter().flatten().collect();
+    let log10_chance = findings.iter().min_by(Finding::by_chance).map_or(0.0, |finding| finding.log10_chance.min(0.0));
     findings.retain(|finding| finding.extent.is_some());
-    Analysis { log10_chance, change: describe(&findings, reference, result) }
+    Ok(Analysis { log10_chance, change: describe(&findings, reference, result) })
 }
 
 /// For each pixel, how far the renders differ around it: noise alone mostly stays below 0.4, and 1 is far beyond it.
 ///
-/// # Panics
-/// If they differ in size or in their number of samples.
+/// Renders that [`try_analyse`] refuses give 1 for each pixel of the reference.
 pub fn difference_map(reference: &Estimate, result: &Estimate) -> Vec<f32> {
-    let mut map = vec![0.0f32; reference.variance.len()];
+    let pixels = reference.picture.pixels.len();
+    if check_comparable(reference, result).is_err() {
+        return vec![1.0; pixels];
+    }
+    let mut map = vec![0.0f32; pixels];
     for channel in 0..channel_count(reference, result) {
         let differences = Differences::new(reference, result, channel);
-        map.par_iter_mut().enumerate().for_each(|(pixel, most)| *most = most.max(differences.prominence(pixel)));
+        let raise = |pixel, most: &mut f32| *most = most.max(differences.prominence(pixel));
+        parallel::for_each_mut(&mut map, PIXELS_PER_TASK, raise);
     }
     map
 }
 
+fn check_comparable(reference: &Estimate, result: &Estimate) -> Result<()> {
+    reference.validate()?;
+    result.validate()?;
+    if reference.picture.size != result.picture.size {
+        return Err(Error::conflict("the two renders differ in size"));
+    }
+    if reference.samples != result.samples {
+        return Err(Error::conflict("the two renders differ in their number of samples"));
+    }
+    Ok(())
+}
+
 fn channel_count(reference: &Estimate, result: &Estimate) -> usize {
-    assert_eq!((reference.picture.size, reference.samples), (result.picture.size, result.samples));
-    3 + usize::from(reference.picture.has_alpha || result.picture.has_alpha)
+    if reference.picture.has_alpha || result.picture.has_alpha { 4 } else { 3 }
 }
 
 /// The most unusual block of one size, in one channel, by one kind of evidence.
@@ -149,28 +158,41 @@ impl Finding {
         let extent = chances().filter(|&(_, chance)| chance < limit).map(|(block, _)| block).reduce(Region::union);
         Some(Self { evidence, channel, side: blocks.side(), block, log10_chance, extent })
     }
+
+    fn by_chance(a: &&Self, b: &&Self) -> std::cmp::Ordering {
+        a.log10_chance.total_cmp(&b.log10_chance)
+    }
 }
 
-/// The findings come strongest first. One that can be put as a number is preferred.
+/// Goes by the strongest finding. One that can be put as a number is preferred.
 fn describe(findings: &[Finding], reference: &Estimate, result: &Estimate) -> Option<Change> {
-    let shift = findings.iter().find(|finding| finding.evidence != Evidence::Pattern);
-    let &Finding { block, channel, .. } = shift.or(findings.first())?;
-    let mean = |estimate: &Estimate, channel: usize| {
-        let pixels = (0..block.size.y).flat_map(|y| (0..block.size.x).map(move |x| block.corner + UVec2::new(x, y)));
-        let index = |pixel: UVec2| (pixel.y * estimate.picture.size.x + pixel.x) as usize;
-        pixels.map(|pixel| estimate.moments(index(pixel), channel)).sum::<DVec2>().x
-            / f64::from(block.size.element_product())
+    let shift = findings.iter().filter(|finding| finding.evidence != Evidence::Pattern).min_by(Finding::by_chance);
+    let &Finding { block, channel, .. } = shift.or(findings.iter().min_by(Finding::by_chance))?;
+    let means = |channel| [block_mean(reference, block, channel), block_mean(result, block, channel)];
+    let ratio = |channel| {
+        let [before, after] = means(channel);
+        after / before
     };
-    let ratio = |channel| mean(result, channel) / mean(reference, channel);
     let moved_alike = |other| (ratio(other) - ratio(channel)).abs() <= 0.25 * (ratio(channel) - 1.0).abs();
     let finest = findings.iter().map(|finding| finding.side).min()?;
     let extents = findings.iter().filter(|finding| finding.side <= 2 * finest).filter_map(|finding| finding.extent);
     Some(Change {
         block,
         channel: if channel < 3 && (0..3).all(moved_alike) { "brightness" } else { CHANNEL_NAMES[channel] },
-        means: shift.map(|_| [mean(reference, channel), mean(result, channel)]),
+        means: shift.is_some().then(|| means(channel)),
         extent: extents.reduce(Region::union)?,
     })
+}
+
+fn block_mean(estimate: &Estimate, block: Region, channel: usize) -> f64 {
+    let end = block.corner + block.size;
+    let mut sum = 0.0;
+    for y in block.corner.y..end.y {
+        for x in block.corner.x..end.x {
+            sum += estimate.moments((y * estimate.picture.size.x + x) as usize, channel).mean;
+        }
+    }
+    sum / f64::from(block.size.element_product())
 }
 
 #[cfg(test)]

@@ -1,4 +1,5 @@
 use super::*;
+use crate::ErrorKind;
 use crate::picture::Picture;
 use fastrand::Rng;
 use glam::{Vec3, Vec4};
@@ -9,7 +10,8 @@ const RATE: f64 = 1e-3;
 
 /// A grey picture from a sampler that is given each pixel's position.
 fn render(seed: u64, sample: impl Fn(UVec2, &mut Rng) -> f64) -> Estimate {
-    let (mut random, count) = (Rng::with_seed(seed), f64::from(SAMPLES));
+    let mut random = Rng::with_seed(seed);
+    let count = f64::from(SAMPLES);
     let pixel = |index| {
         let samples = [(); SAMPLES as usize].map(|()| sample(UVec2::new(index % SIZE.x, index / SIZE.x), &mut random));
         let mean = samples.iter().sum::<f64>() / count;
@@ -86,6 +88,24 @@ fn without_noise_rounding_passes_and_a_thousandth_does_not() {
     assert_eq!(change(&flat(0.7), &flat(0.700_001)), None);
     assert_eq!(change(&flat(0.0), &flat(0.0)), None);
     assert!(change(&flat(0.7), &flat(0.6993)).unwrap().to_string().starts_with("brightness fell by 0.10%"));
+}
+
+#[test]
+fn renders_that_cannot_be_compared_are_refused_and_never_pass() {
+    let sound = render(1, |_, random| random.f64());
+    let turned = Picture { size: UVec2::new(SIZE.y, SIZE.x), ..sound.picture.clone() };
+    for (bad, kind) in [
+        (Estimate { samples: 1, ..sound.clone() }, ErrorKind::Conflict),
+        (Estimate { picture: turned, ..sound.clone() }, ErrorKind::Conflict),
+        (Estimate { variance: Vec::new(), ..sound.clone() }, ErrorKind::Invalid),
+        (Estimate { picture: Picture::default(), ..sound.clone() }, ErrorKind::Invalid),
+        (render(1, |_, _| f64::NAN), ErrorKind::Invalid),
+    ] {
+        assert_eq!(try_analyse(&sound, &bad, RATE).unwrap_err().kind(), kind);
+        assert!(change(&sound, &bad).is_some() && change(&bad, &sound).is_some());
+        assert_eq!(difference_map(&sound, &bad), vec![1.0; sound.variance.len()]);
+    }
+    assert_eq!(try_analyse(&sound, &sound, f64::NAN).unwrap_err().kind(), ErrorKind::Invalid);
 }
 
 #[test]

@@ -6,12 +6,11 @@
 use super::pair::{Pair, Scale};
 use super::tiles::{self, Along, Errors, HALO, Tile};
 use crate::math::lanes::{Floats, LANES, exp, ln, only};
-use crate::math::{Isa, Matrices, Vectors, with_simd};
+use crate::math::{Isa, Matrices, Vectors, parallel, with_simd};
 use crate::picture::color::luminance;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::{Mat3, Vec3};
-use rayon::prelude::*;
 use std::f32::consts::FRAC_1_SQRT_2;
 use std::f64::consts::{PI, SQRT_2};
 
@@ -36,7 +35,7 @@ pub(super) fn errors(pair: &Pair, isa: Isa, keep_map: bool) -> Errors {
     let filters = Filters::new();
     let gains: Vec<_> = if pair.is_hdr { exposures(pair).map(Some).collect() } else { vec![None] };
     let in_tile = |tile: &Tile| with_simd!(isa, simd => in_tile(simd, pair, tile, &filters, &gains));
-    tiles::pool(pair.size, glam::UVec2::ZERO, keep_map, in_tile)
+    tiles::pool(pair.size, glam::UVec2::ZERO, keep_map, &in_tile)
 }
 
 /// Gains about a stop apart: from the one that shows the reference's brightest pixel at 0.85, to the one that so shows
@@ -44,7 +43,7 @@ pub(super) fn errors(pair: &Pair, isa: Isa, keep_map: bool) -> Errors {
 fn exposures(pair: &Pair) -> impl Iterator<Item = f32> {
     let width = pair.size.x as usize;
     let mut luminances = vec![0.0; width * pair.size.y as usize];
-    luminances.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
+    parallel::for_each(luminances.chunks_mut(width).enumerate(), |(y, row)| {
         pair.visit_row(y, |x, reference, _| row[x] = luminance(reference.truncate()));
     });
     let brightest = luminances.iter().copied().filter(|value| value.is_finite()).fold(f32::EPSILON, f32::max);
@@ -53,7 +52,8 @@ fn exposures(pair: &Pair) -> impl Iterator<Item = f32> {
 
     let [a, b, c] = [0, 1, 2].map(|power| ACES[0][power] - 0.85 * ACES[1][power]);
     let shown_at_85_percent = (-b + (b * b - 4.0 * a * c).sqrt()) / (2.0 * a);
-    let [first, last] = [brightest, median].map(|value| libm::log2f(shown_at_85_percent / value));
+    let first = libm::log2f(shown_at_85_percent / brightest);
+    let last = libm::log2f(shown_at_85_percent / median);
     let count = (last - first).ceil().max(2.0);
     (0..count as u32).map(move |index| libm::exp2f(first + (last - first) * index as f32 / (count - 1.0)))
 }
@@ -73,16 +73,19 @@ struct Filters {
 impl Filters {
     fn new() -> Self {
         let weights = |sigma: f64, radius: f64, shape: &dyn Fn(f64) -> f64| {
-            let bell = tiles::bell(sigma, HALO.min(radius.ceil() as usize));
-            tiles::normalized(bell.map(|(x, height)| shape(x / sigma) * height)).map(|weight| weight as f32).collect()
+            let taps = tiles::gaussian(sigma, HALO.min(radius.ceil() as usize));
+            let shaped = taps.map(|tap| shape(tap.offset / sigma) * tap.weight);
+            tiles::normalized(shaped).map(|weight| weight as f32).collect()
         };
         // The paper gives each blur as a * sqrt(π / b) * exp(-π² x² / b), with x in degrees.
         let sigma = |b: f64| b.sqrt() / (SQRT_2 * PI) * PIXELS_PER_DEGREE;
         let blurs = [0.0047, 0.0053, 0.04, 0.025].map(|b| weights(sigma(b), 5.5 * sigma(b), &|_| 1.0));
-        let [wide, narrow] = [(34.1, 0.04), (13.5, 0.025)].map(|(a, b): (f64, f64)| {
-            let area: f64 = tiles::bell(sigma(b), HALO).map(|(_, height)| height).sum();
+        let volume = |a: f64, b: f64| {
+            let area: f64 = tiles::gaussian(sigma(b), HALO).map(|tap| tap.weight).sum();
             a / b.sqrt() * area * area
-        });
+        };
+        let wide = volume(34.1, 0.04);
+        let narrow = volume(13.5, 0.025);
         let feature_sigma = 0.5 * 0.082 * PIXELS_PER_DEGREE;
         let feature = |shape: &dyn Fn(f64) -> f64| weights(feature_sigma, 3.0 * feature_sigma, shape);
         Self {
@@ -96,7 +99,7 @@ impl Filters {
 }
 
 /// What the eye makes of one image, as planes.
-struct Seen {
+struct Perceived {
     /// One for each of [`Filters::blurs`].
     blurred: [Vec<f32>; 4],
     /// The responses along the two axes.
@@ -107,13 +110,16 @@ struct Seen {
 #[simd]
 fn in_tile<S: Simd>(simd: S, pair: &Pair, tile: &Tile, filters: &Filters, gains: &[Option<f32>]) -> Vec<f32> {
     let images = [tile.read(pair, Pair::REFERENCE, Scale::Linear), tile.read(pair, Pair::TEST, Scale::Linear)];
-    let (to_xyz, to_rgb) = (Matrices::splat(simd, &TO_XYZ), Matrices::splat(simd, &TO_XYZ.inverse()));
-    let [green, blue] = [Vectors::splat(simd, Vec3::Y), Vectors::splat(simd, Vec3::Z)];
+    let to_xyz = Matrices::splat(simd, &TO_XYZ);
+    let to_rgb = Matrices::splat(simd, &TO_XYZ.inverse());
+    let green = Vectors::splat(simd, Vec3::Y);
+    let blue = Vectors::splat(simd, Vec3::Z);
     let farthest = color_distance(hunt_lab(to_xyz.transform(green)), hunt_lab(to_xyz.transform(blue)));
     let mut errors = vec![0.0; images[0][0].len()];
     for &gain in gains {
-        let (reference, test) = (see(simd, &images[0], gain, filters), see(simd, &images[1], gain, filters));
-        for (index, worst) in errors.chunks_exact_mut(LANES).enumerate() {
+        let reference = perceive(simd, &images[0], gain, filters);
+        let test = perceive(simd, &images[1], gain, filters);
+        for (index, worst) in errors.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
             let at = index * LANES;
             let reference_color = hunt_lab(to_xyz.transform(blurred_rgb(simd, &reference, at, filters, &to_rgb)));
             let test_color = hunt_lab(to_xyz.transform(blurred_rgb(simd, &test, at, filters, &to_rgb)));
@@ -131,11 +137,13 @@ fn in_tile<S: Simd>(simd: S, pair: &Pair, tile: &Tile, filters: &Filters, gains:
 
 /// `gain` is the exposure of an HDR image.
 #[simd]
-fn see<S: Simd>(simd: S, rgb: &[Vec<f32>; 3], gain: Option<f32>, filters: &Filters) -> Seen {
+fn perceive<S: Simd>(simd: S, rgb: &[Vec<f32>; 3], gain: Option<f32>, filters: &Filters) -> Perceived {
     let to_xyz = Matrices::splat(simd, &TO_XYZ);
     let [mut brightness, mut red_green, mut blue_yellow] = [(); 3].map(|()| vec![0.0; rgb[0].len()]);
     for at in (0..brightness.len()).step_by(LANES) {
-        let [r, g, b] = [load(simd, &rgb[0], at), load(simd, &rgb[1], at), load(simd, &rgb[2], at)];
+        let r = load(simd, &rgb[0], at);
+        let g = load(simd, &rgb[1], at);
+        let b = load(simd, &rgb[2], at);
         let Vectors { x, y, z } = to_xyz.transform(match gain {
             Some(gain) => Vectors::new(aces(r * gain), aces(g * gain), aces(b * gain)),
             None => Vectors::new(r, g, b),
@@ -152,7 +160,7 @@ fn see<S: Simd>(simd: S, rgb: &[Vec<f32>; 3], gain: Option<f32>, filters: &Filte
     let smoothed = filter(simd, &brightness, smooth, Along::Rows);
     let [edges, points] = [edge, point]
         .map(|feature| [both_ways(&brightness, feature, smooth), filter(simd, &smoothed, feature, Along::Columns)]);
-    Seen { blurred: std::array::from_fn(|n| both_ways(opponents[n], &blurs[n], &blurs[n])), edges, points }
+    Perceived { blurred: std::array::from_fn(|n| both_ways(opponents[n], &blurs[n], &blurs[n])), edges, points }
 }
 
 #[simd]
@@ -185,15 +193,17 @@ fn aces<S: Simd>(exposed: Floats<S>) -> Floats<S> {
 
 #[inline(always)]
 fn strength<S: Simd>(simd: S, responses: &[Vec<f32>; 2], at: usize) -> Floats<S> {
-    let (x, y) = (load(simd, &responses[0], at), load(simd, &responses[1], at));
+    let x = load(simd, &responses[0], at);
+    let y = load(simd, &responses[1], at);
     (x * x + y * y).sqrt()
 }
 
 /// The blurred colour, brought back within what a screen can show.
 #[inline(always)]
-fn blurred_rgb<S: Simd>(simd: S, seen: &Seen, at: usize, filters: &Filters, to_rgb: &Matrices<S>) -> Vectors<S> {
-    let [brightness, red_green, wide, narrow] = &seen.blurred;
-    let (y, share) = (load(simd, brightness, at), filters.wide_blue_share);
+fn blurred_rgb<S: Simd>(simd: S, image: &Perceived, at: usize, filters: &Filters, to_rgb: &Matrices<S>) -> Vectors<S> {
+    let [brightness, red_green, wide, narrow] = &image.blurred;
+    let y = load(simd, brightness, at);
+    let share = filters.wide_blue_share;
     let blue_yellow = load(simd, wide, at) * share + load(simd, narrow, at) * (1.0 - share);
     let rgb = to_rgb.transform(Vectors::new(y + load(simd, red_green, at), y, y - blue_yellow));
     Vectors::new(saturate(rgb.x), saturate(rgb.y), saturate(rgb.z))
@@ -202,7 +212,9 @@ fn blurred_rgb<S: Simd>(simd: S, seen: &Seen, at: usize, filters: &Filters, to_r
 /// CIELAB, with less colour where it is dark (the Hunt effect).
 #[inline(always)]
 fn hunt_lab<S: Simd>(xyz: Vectors<S>) -> Vectors<S> {
-    let (x, y, z) = (lab_curve(xyz.x), lab_curve(xyz.y), lab_curve(xyz.z));
+    let x = lab_curve(xyz.x);
+    let y = lab_curve(xyz.y);
+    let z = lab_curve(xyz.z);
     let lightness = y * 116.0 - 16.0;
     Vectors::new(lightness, (x - y) * 5.0 * lightness, (y - z) * 2.0 * lightness)
 }

@@ -27,7 +27,8 @@ impl Image {
 impl<T: Into<DynamicImage>> From<T> for Image {
     fn from(image: T) -> Self {
         let image = image.into();
-        Self { is_float: matches!(image.color(), ColorType::Rgb32F | ColorType::Rgba32F), bitmap: image.into() }
+        let is_float = matches!(image.color(), ColorType::Rgb32F | ColorType::Rgba32F);
+        Self { bitmap: Bitmap::unscanned(image), is_float }
     }
 }
 
@@ -53,7 +54,8 @@ impl<'a> Pair<'a> {
     pub const TEST: usize = 1;
 
     pub fn new(reference: &'a Image, test: &'a Image, ignore_alpha: bool) -> Option<Self> {
-        let (size, is_hdr) = (reference.size(), reference.is_float || test.is_float);
+        let size = reference.size();
+        let is_hdr = reference.is_float || test.is_float;
         (size == test.size()).then_some(Self { images: [reference, test], size, is_hdr, ignore_alpha })
     }
 
@@ -67,7 +69,9 @@ impl<'a> Pair<'a> {
         let mut pixels = bitmap.texels(indices, self.is_hdr || scale == Scale::Linear);
         if self.is_hdr && !is_float {
             // Float formats are premultiplied, and integer ones are not.
-            pixels.iter_mut().for_each(|pixel| *pixel = (pixel.truncate() * pixel.w).extend(pixel.w));
+            for pixel in &mut pixels {
+                *pixel = (pixel.truncate() * pixel.w).extend(pixel.w);
+            }
         }
         pixels
     }
@@ -79,7 +83,9 @@ impl<'a> Pair<'a> {
         for x in (0..width).step_by(LANES) {
             let reference = self.run(Self::REFERENCE, x as i64, y as i64, Scale::Common);
             let test = self.run(Self::TEST, x as i64, y as i64, Scale::Common);
-            (0..LANES.min(width - x)).for_each(|lane| visit(x + lane, reference[lane], test[lane]));
+            for lane in 0..LANES.min(width - x) {
+                visit(x + lane, reference[lane], test[lane]);
+            }
         }
     }
 }

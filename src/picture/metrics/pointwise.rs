@@ -1,9 +1,9 @@
 //! The metrics that look at one pixel at a time. They all come from one pass.
 
 use super::pair::Pair;
-use super::{Metric, Scores};
+use super::scores::{Metric, Scores};
+use crate::math::parallel;
 use glam::{DVec3, Vec4};
-use rayon::prelude::*;
 
 /// Keeps the relative error finite where the reference is black.
 const DARKNESS: f64 = 0.01;
@@ -62,9 +62,10 @@ pub(super) fn scores(pair: &Pair) -> Scores {
         });
         row
     };
-    let rows: Vec<_> = (0..pair.size.y as usize).into_par_iter().map(row_totals).collect();
+    let rows = parallel::map(pair.size.y as usize, 1, row_totals);
     let totals = rows.into_iter().fold(Totals::default(), Totals::plus);
-    let values = 3.0 * pair.size.as_dvec2().element_product();
+    // Two images with no pixels are equal.
+    let values = 3.0 * pair.size.as_dvec2().element_product().max(1.0);
     let if_valid = |score: f64| (totals.invalid == 0).then_some(score);
     Scores {
         differing_pixels: Some(totals.differing),
@@ -86,7 +87,7 @@ pub(super) fn complete_map(pair: &Pair, windowed: Option<Vec<f32>>, metric: Metr
     let is_drawn = windowed.is_some();
     let largest = scores.max_error.unwrap_or(1.0) as f32;
     let mut map = windowed.unwrap_or_else(|| vec![0.0; width * pair.size.y as usize]);
-    map.par_chunks_mut(width.max(1)).enumerate().for_each(|(y, row)| {
+    parallel::for_each(map.chunks_mut(width.max(1)).enumerate(), |(y, row)| {
         pair.visit_row(y, |x, reference, test| {
             let error = error(pair, reference, test);
             if !error.is_finite() || error.w > 0.0 {

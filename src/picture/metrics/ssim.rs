@@ -12,16 +12,17 @@ use fearless_simd_macros::simd;
 
 const SIGMA: f64 = 1.5;
 const RADIUS: u32 = 5;
-/// The paper's C1 and C2, which steady the ratios where the images are dark or flat.
-const DARK: f64 = 0.01 * 0.01;
-const FLAT: f64 = 0.03 * 0.03;
+/// Steadies the ratio of means where the images are dark.
+const C1: f64 = 0.01 * 0.01;
+/// Steadies the ratio of variances where they are flat.
+const C2: f64 = 0.03 * 0.03;
 
 /// One less the SSIM, averaged over red, green and blue.
 pub(super) fn dissimilarity(pair: &Pair, isa: Isa, keep_map: bool) -> Errors {
-    let window: Vec<_> = tiles::normalized(tiles::bell(SIGMA, RADIUS as usize).map(|(_, height)| height)).collect();
+    let window: Vec<_> = tiles::normalized(tiles::gaussian(SIGMA, RADIUS as usize).map(|tap| tap.weight)).collect();
     // Only windows that lie wholly inside the image count, unless it is too small to hold one.
     let border = pair.size.map(|pixels| if pixels > 2 * RADIUS { RADIUS } else { 0 });
-    tiles::pool(pair.size, border, keep_map, |tile| with_simd!(isa, simd => in_tile(simd, pair, tile, &window)))
+    tiles::pool(pair.size, border, keep_map, &|tile| with_simd!(isa, simd => in_tile(simd, pair, tile, &window)))
 }
 
 #[simd]
@@ -32,13 +33,17 @@ fn in_tile<S: Simd>(simd: S, pair: &Pair, tile: &Tile, window: &[f64]) -> Vec<f3
     for (reference, test) in reference.iter().zip(&test) {
         let [sum_mean, sum_square] = local_moments(simd, reference, test, 1.0, window);
         let [gap_mean, gap_square] = local_moments(simd, reference, test, -1.0, window);
-        let (sums, gaps) = (sum_mean.iter().zip(&sum_square), gap_mean.iter().zip(&gap_square));
+        let sums = sum_mean.iter().zip(&sum_square);
+        let gaps = gap_mean.iter().zip(&gap_square);
         for (error, ((sum_mean, sum_square), (gap_mean, gap_square))) in errors.iter_mut().zip(sums.zip(gaps)) {
-            let (sum, gap) = (sum_mean * sum_mean, gap_mean * gap_mean);
-            let (sum_variance, gap_variance) = ((sum_square - sum).max(0.0), (gap_square - gap).max(0.0));
-            let (brightness, structure) = (sum + 2.0 * DARK, sum_variance + 2.0 * FLAT);
+            let sum = sum_mean * sum_mean;
+            let gap = gap_mean * gap_mean;
+            let sum_variance = (sum_square - sum).max(0.0);
+            let gap_variance = (gap_square - gap).max(0.0);
+            let luminance = sum + 2.0 * C1;
+            let structure = sum_variance + 2.0 * C2;
             let similarity =
-                ((brightness - gap) * (structure - gap_variance)) / ((brightness + gap) * (structure + gap_variance));
+                ((luminance - gap) * (structure - gap_variance)) / ((luminance + gap) * (structure + gap_variance));
             *error += ((1.0 - similarity) * (1.0 / 3.0)) as f32;
         }
     }

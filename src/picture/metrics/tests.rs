@@ -41,7 +41,8 @@ fn ssim_and_flip_agree_with_the_published_programs() {
 
 #[test]
 fn every_instruction_set_gives_the_same_scores_and_map() {
-    let (reference, test) = (codes(CHECKS).into(), codes(NOISY).into());
+    let reference = codes(CHECKS).into();
+    let test = codes(NOISY).into();
     let found =
         Isa::ALL.map(|isa| measure(&reference, &test, Options { isa, map: true, ..Options::default() }).unwrap());
     assert!(found.iter().all(|measurement| *measurement == found[0]));
@@ -69,6 +70,15 @@ fn the_same_colours_agree_across_depths_and_channel_counts() {
     let straight = RgbaImage::from_pixel(1, 1, Rgba([255, 188, 0, 51]));
     let premultiplied = image::Rgba32FImage::from_pixel(1, 1, Rgba([0.2, 0.2 * 0.5029, 0.0, 0.2]));
     assert!(scores(straight, premultiplied).max_error.unwrap() < 1e-4);
+}
+
+#[test]
+fn images_with_no_pixels_are_equal() {
+    let empty = Image::from(Rgb32FImage::new(5, 0));
+    let found = measure(&empty, &empty, Options { map: true, ..Options::default() }).unwrap();
+    assert_eq!(found.scores.rmse, Some(0.0));
+    assert_eq!(found.scores.flip, Some(0.0));
+    assert_eq!(found.map, Some(Vec::new()));
 }
 
 #[test]

@@ -5,9 +5,9 @@
 
 use super::pair::{Pair, Scale};
 use crate::math::lanes::LANES;
+use crate::math::parallel;
 use fearless_simd::prelude::*;
 use glam::{UVec2, Vec4};
-use rayon::prelude::*;
 
 /// The largest radius of a filter.
 pub(super) const HALO: usize = 10;
@@ -31,7 +31,9 @@ impl Tile {
         let mut planes = [(); 3].map(|()| vec![0.0; rows * STRIDE]);
         let corner = self.corner.as_i64vec2() - HALO as i64;
         for start in (0..rows * STRIDE).step_by(LANES) {
-            let pixels = pair.run(which, corner.x + (start % STRIDE) as i64, corner.y + (start / STRIDE) as i64, scale);
+            let x = corner.x + (start % STRIDE) as i64;
+            let y = corner.y + (start / STRIDE) as i64;
+            let pixels = pair.run(which, x, y, scale);
             for (channel, plane) in planes.iter_mut().enumerate() {
                 for (value, pixel) in plane[start..start + LANES].iter_mut().zip(pixels) {
                     *value = pixel.clamp(Vec4::MIN, Vec4::MAX)[channel];
@@ -46,6 +48,14 @@ impl Tile {
         let rows = plane.chunks(STRIDE).skip(HALO).map(|row| &row[HALO..][..self.size.x as usize]);
         (self.corner.y..self.corner.y + self.size.y).zip(rows)
     }
+
+    /// The sum of a plane over the pixels of the image from `min` up to, but not including, `max`.
+    fn sum_within(&self, plane: &[f32], min: UVec2, max: UVec2) -> f64 {
+        let column = |x: u32| x.saturating_sub(self.corner.x).min(self.size.x) as usize;
+        let sum_of_row = |row: &[f32]| row[column(min.x)..column(max.x)].iter().copied().map(f64::from).sum::<f64>();
+        let counted = self.rows(plane).filter(|(y, _)| (min.y..max.y).contains(y));
+        counted.map(|(_, row)| sum_of_row(row)).sum()
+    }
 }
 
 /// A metric's errors over a whole image.
@@ -54,31 +64,40 @@ pub(super) struct Errors {
     pub map: Option<Vec<f32>>,
 }
 
+struct TileErrors {
+    sum: f64,
+    /// Empty unless a map is wanted.
+    plane: Vec<f32>,
+}
+
 /// Computes a plane of errors for each tile, on all cores. The mean leaves out a `border` of pixels on every side.
-pub(super) fn pool(size: UVec2, border: UVec2, keep_map: bool, errors: impl Fn(&Tile) -> Vec<f32> + Sync) -> Errors {
-    let starts = |pixels| (0..pixels).step_by(SIDE);
-    let corners = starts(size.y).flat_map(|y| starts(size.x).map(move |x| UVec2::new(x, y)));
-    let tiles: Vec<_> =
-        corners.map(|corner| Tile { corner, size: (size - corner).min(UVec2::splat(SIDE as u32)) }).collect();
-    let measure = |tile: &Tile| {
-        let plane = errors(tile);
-        let [left, right] =
-            [border.x, size.x - border.x].map(|x| x.saturating_sub(tile.corner.x).min(tile.size.x) as usize);
-        let counted = tile.rows(&plane).filter(|(y, _)| (border.y..size.y - border.y).contains(y));
-        let sum: f64 = counted.map(|(_, row)| row[left..right].iter().copied().map(f64::from).sum::<f64>()).sum();
-        (sum, keep_map.then_some(plane))
-    };
-    let (sums, planes): (Vec<f64>, Vec<_>) = tiles.par_iter().map(measure).unzip();
-    let map = keep_map.then(|| {
-        let mut map = vec![0.0; size.x as usize * size.y as usize];
-        for (tile, plane) in tiles.iter().zip(planes.into_iter().flatten()) {
-            for (y, row) in tile.rows(&plane) {
-                map[y as usize * size.x as usize + tile.corner.x as usize..][..row.len()].copy_from_slice(row);
-            }
+pub(super) fn pool(size: UVec2, border: UVec2, keep_map: bool, errors: &(dyn Fn(&Tile) -> Vec<f32> + Sync)) -> Errors {
+    let mut tiles = Vec::new();
+    for y in (0..size.y).step_by(SIDE) {
+        for x in (0..size.x).step_by(SIDE) {
+            let corner = UVec2::new(x, y);
+            tiles.push(Tile { corner, size: (size - corner).min(UVec2::splat(SIDE as u32)) });
         }
-        map
+    }
+    let measured = parallel::map_slice(&tiles, 1, |tile| {
+        let plane = errors(tile);
+        let sum = tile.sum_within(&plane, border, size - border);
+        TileErrors { sum, plane: if keep_map { plane } else { Vec::new() } }
     });
-    Errors { mean: sums.iter().sum::<f64>() / (size - 2 * border).as_dvec2().element_product(), map }
+    let sum: f64 = measured.iter().map(|errors| errors.sum).sum();
+    let mean = sum / (size - 2 * border).as_dvec2().element_product();
+    Errors { mean, map: keep_map.then(|| join_planes(size, &tiles, measured)) }
+}
+
+fn join_planes(size: UVec2, tiles: &[Tile], measured: Vec<TileErrors>) -> Vec<f32> {
+    let width = size.x as usize;
+    let mut map = vec![0.0; width * size.y as usize];
+    for (tile, errors) in tiles.iter().zip(measured) {
+        for (y, row) in tile.rows(&errors.plane) {
+            map[y as usize * width + tile.corner.x as usize..][..row.len()].copy_from_slice(row);
+        }
+    }
+    map
 }
 
 /// The way that a filter runs, as the distance between its taps.
@@ -99,7 +118,8 @@ pub(super) fn filter<S: Simd, V: SimdFloat<S>>(
 where
     V::Element: Default,
 {
-    let (step, group) = (along as usize, UNROLL * V::LEN);
+    let step = along as usize;
+    let group = UNROLL * V::LEN;
     let reach = weights.len() / 2 * step;
     let mut filtered = vec![V::Element::default(); plane.len()];
     for (index, target) in filtered[reach..plane.len() - reach].chunks_exact_mut(group).enumerate() {
@@ -117,15 +137,23 @@ where
     filtered
 }
 
-/// A bell curve of height 1 at whole distances from its centre, with the distance of each.
-pub(super) fn bell(sigma: f64, radius: usize) -> impl Iterator<Item = (f64, f64)> + Clone {
-    let distances = (0..=2 * radius).map(move |tap| tap as f64 - radius as f64);
-    distances.map(move |distance| (distance, libm::exp(-0.5 * distance * distance / (sigma * sigma))))
+/// One weight of a filter.
+pub(super) struct Tap {
+    /// In pixels from the centre.
+    pub offset: f64,
+    pub weight: f64,
+}
+
+/// A Gaussian of height 1, at whole distances from its centre.
+pub(super) fn gaussian(sigma: f64, radius: usize) -> impl Iterator<Item = Tap> + Clone {
+    let offsets = (0..=2 * radius).map(move |tap| tap as f64 - radius as f64);
+    offsets.map(move |offset| Tap { offset, weight: libm::exp(-0.5 * offset * offset / (sigma * sigma)) })
 }
 
 /// Weights, scaled so that the positive ones add up to 1 and the negative ones to -1.
 pub(super) fn normalized(weights: impl Iterator<Item = f64> + Clone) -> impl Iterator<Item = f64> {
     let total = |sign: f64| weights.clone().map(|weight| (weight * sign).max(0.0)).sum::<f64>();
-    let (positive, negative) = (total(1.0), total(-1.0));
+    let positive = total(1.0);
+    let negative = total(-1.0);
     weights.map(move |weight| weight / if weight < 0.0 { negative } else { positive })
 }
