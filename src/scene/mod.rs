@@ -1,45 +1,40 @@
 //! The scene graph, its camera, materials and lights, and its compilation into something to trace.
+//!
+//! | to | start at |
+//! | --- | --- |
+//! | describe a scene, and check it | [`Scene`], [`Scene::validate`] |
+//! | compile it for rays | [`World`], which is a [`Survey`] and a structure over its [`Geometry`] |
+//! | measure it | [`Measurements`] |
+//! | give it the camera, light and ground that it lacks | [`Studio`] |
 
-mod area;
-mod arrange;
-mod camera;
-pub(crate) mod flatten;
-mod framing;
-mod graph;
-mod light;
-mod looks;
-mod material;
-mod measure;
-mod merge;
-mod outline;
-mod reach;
-mod settings;
-mod shapes;
-mod skies;
+// Each folder uses only those before it: description, compile, measurement, studio.
+mod compile;
+mod description;
+mod measurement;
 mod studio;
-mod survey;
-mod texture;
-mod transforms;
-mod world;
 
-pub use arrange::{Repeat, Scatter};
-pub use camera::{Camera, Projection};
-pub use framing::{Framing, View};
-pub use graph::{MaterialId, MeshId, Node, NodeId, Scene, SceneMesh};
-pub use light::{Environment, Light, Sky};
-pub use looks::parse_color;
-pub use material::{Alpha, Glass, Material, Pbr, Relief, Surface};
-pub use measure::{Drawn, Measurements};
-pub use outline::Outline;
-pub use settings::{Background, PixelFilter, Settings};
-pub use shapes::Shape;
-pub use skies::SkyPreset;
-pub use studio::Studio;
-pub use survey::{Placed, Survey};
-pub use texture::{Texture, Textured, Wrap};
-pub use world::{Geometry, World};
+pub use compile::geometry::Geometry;
+pub use compile::survey::{Placed, Survey};
+pub use compile::world::World;
+pub use description::camera::{Camera, Projection};
+pub use description::color::parse_color;
+pub use description::graph::{MaterialId, MeshId, Node, NodeId, Scene, SceneMesh};
+pub use description::light::{Environment, Light, Sky};
+pub use description::material::{Alpha, Glass, Material, Pbr, Relief, Surface};
+pub use description::repeat::Repeat;
+pub use description::scatter::Scatter;
+pub use description::settings::{Background, PixelFilter, Settings};
+pub use description::shapes::Shape;
+pub use description::sky_presets::SkyPreset;
+pub use description::texture::{Texture, Textured, Wrap};
+pub use description::view::View;
+pub use measurement::drawn::Drawn;
+pub use measurement::outline::Outline;
+pub use measurement::summary::Measurements;
+pub use studio::framing::Framing;
+pub use studio::furnish::Studio;
 
-pub(crate) use arrange::turn;
-pub(crate) use looks::parse_hex_color;
-pub(crate) use survey::Inherited;
-pub(crate) use transforms::{handedness, is_mirrored, keeping_sides, rank};
+pub(crate) use compile::flatten;
+pub(crate) use compile::survey::Inherited;
+pub(crate) use description::color::parse_hex_color;
+pub(crate) use description::transforms::{handedness, keeping_sides, rank, turn};

@@ -27,7 +27,7 @@ pub struct Graph {
     mentions: HashMap<(NodeId, NodeId), Location>,
     models: ModelRequests,
     model_of_node: Vec<(NodeId, usize)>,
-    repeats: Vec<(NodeId, Repeat)>,
+    repeats: Vec<(NodeId, Located<Repeat>)>,
     scatters: Vec<PlannedScatter>,
     copies: u64,
     lights: Vec<Light>,
@@ -103,7 +103,7 @@ impl Graph {
             && let Some(repeat) = value.build()
         {
             self.count_copies(repeat.count(), *location, context);
-            self.repeats.push((id, repeat));
+            self.repeats.push((id, Located { value: repeat, location: *location }));
         }
         if let Some(Located { value, location }) = &table.scatter {
             self.plan_scatter(id, value, *location, context);
@@ -186,8 +186,8 @@ impl Graph {
         for (id, model) in self.model_of_node {
             attach_model(&mut scene, id, roots[model]);
         }
-        for (id, repeat) in self.repeats {
-            scene[id].copies = Some(repeat.copies());
+        for (id, Located { value: repeat, location }) in self.repeats {
+            scene[id].copies = Some(repeat.try_copies().map_err(|error| location.blame(error))?);
         }
         scatter_copies(&mut scene, &self.scatters)?;
         // The `[[lights]]` are in the world's space, whatever `[world]` does to its own contents.

@@ -1,6 +1,8 @@
 //! What surfaces are made of.
 
-use super::{Texture, Textured};
+use super::ranges;
+use super::texture::{TexelSign, Texture, Textured};
+use crate::Result;
 use glam::Vec3;
 
 /// How a surface scatters and emits light.
@@ -24,8 +26,14 @@ pub struct Material {
 impl Material {
     /// A plain material that gives off no light.
     pub fn new(surface: Surface, color: Vec3) -> Self {
-        let (name, emission) = (String::new(), Vec3::ZERO.into());
-        Self { name, surface, color: color.into(), vertex_colors: false, emission, emits_both_ways: false }
+        Self {
+            name: String::new(),
+            surface,
+            color: color.into(),
+            vertex_colors: false,
+            emission: Vec3::ZERO.into(),
+            emits_both_ways: false,
+        }
     }
 
     /// Whether it is a lamp.
@@ -42,11 +50,28 @@ impl Material {
     pub fn textures(&self) -> impl Iterator<Item = &Texture> {
         let mut all = vec![self.color.texture.as_ref(), self.emission.texture.as_ref()];
         if let Surface::Pbr(pbr) = &self.surface {
-            let numbers = [&pbr.metallic, &pbr.roughness, &pbr.transmission, &pbr.coat, &pbr.coat_roughness];
-            all.extend(numbers.into_iter().chain([&pbr.opacity]).map(|number| number.texture.as_ref()));
-            all.push(pbr.relief.as_ref().map(|(Relief::Normals { map, .. } | Relief::Bump { map, .. })| map));
+            for number in
+                [&pbr.metallic, &pbr.roughness, &pbr.transmission, &pbr.coat, &pbr.coat_roughness, &pbr.opacity]
+            {
+                all.push(number.texture.as_ref());
+            }
+            if let Some(Relief::Normals { map, .. } | Relief::Bump { map, .. }) = &pbr.relief {
+                all.push(Some(map));
+            }
         }
         all.into_iter().flatten()
+    }
+
+    /// Values over 1 pass, since they may be factors on dark images.
+    pub(in crate::scene) fn validate(&self) -> Result<()> {
+        self.color.validate("color")?;
+        self.emission.validate("emission")?;
+        match &self.surface {
+            Surface::Diffuse | Surface::ShadowCatcher => Ok(()),
+            Surface::Metal { roughness } => ranges::non_negative("roughness", *roughness),
+            Surface::Glass(glass) => glass.validate(),
+            Surface::Pbr(pbr) => pbr.validate(),
+        }
     }
 }
 
@@ -86,6 +111,15 @@ pub struct Glass {
     pub absorption: Vec3,
 }
 
+impl Glass {
+    fn validate(&self) -> Result<()> {
+        let Self { ior, roughness, absorption } = *self;
+        ranges::positive("ior", ior)?;
+        ranges::non_negative("roughness", roughness)?;
+        ranges::color("absorption", absorption)
+    }
+}
+
 impl Default for Glass {
     fn default() -> Self {
         Self { ior: 1.5, roughness: 0.0, absorption: Vec3::ZERO }
@@ -117,6 +151,43 @@ pub struct Pbr {
     pub alpha: Alpha,
     /// 1 where the surface is there, 0 where it is cut out. Vertex alpha multiplies it, as vertex colours do.
     pub opacity: Textured<f32>,
+}
+
+impl Pbr {
+    fn validate(&self) -> Result<()> {
+        // Every field is named, so that a new one cannot be forgotten.
+        let Self {
+            metallic,
+            roughness,
+            ior,
+            specular,
+            transmission,
+            volume,
+            coat,
+            coat_roughness,
+            relief,
+            alpha,
+            opacity,
+        } = self;
+        metallic.validate("metallic")?;
+        roughness.validate("roughness")?;
+        ranges::positive("ior", *ior)?;
+        ranges::non_negative("specular", *specular)?;
+        transmission.validate("transmission")?;
+        if let Some(absorption) = volume {
+            ranges::color("volume", *absorption)?;
+        }
+        coat.validate("coat")?;
+        coat_roughness.validate("coat_roughness")?;
+        if let Some(Relief::Normals { map, strength } | Relief::Bump { map, strength }) = relief {
+            map.validate("relief", TexelSign::Any)?;
+            ranges::finite("relief.strength", *strength)?;
+        }
+        if let Alpha::Mask(threshold) = alpha {
+            ranges::require(!threshold.is_nan(), "alpha", "a mask at some threshold", threshold)?;
+        }
+        opacity.validate("opacity")
+    }
 }
 
 impl Default for Pbr {

@@ -1,5 +1,8 @@
 //! Lights that are not meshes. A mesh becomes a lamp through its material's emission.
 
+use super::ranges;
+use super::texture::{TexelSign, check_bitmap};
+use crate::Result;
 use crate::picture::Bitmap;
 use glam::{DVec3, Vec3};
 use std::sync::Arc;
@@ -38,6 +41,30 @@ pub enum Light {
     },
 }
 
+impl Light {
+    pub(super) fn validate(&self) -> Result<()> {
+        match *self {
+            Self::Sun { direction, irradiance, angle } => {
+                ranges::direction("direction", direction)?;
+                ranges::color("irradiance", irradiance)?;
+                ranges::angle("angle", angle)
+            }
+            Self::Point { position, intensity } => {
+                ranges::point("position", position)?;
+                ranges::color("intensity", intensity)
+            }
+            Self::Spot { position, direction, intensity, inner, outer } => {
+                ranges::point("position", position)?;
+                ranges::direction("direction", direction)?;
+                ranges::color("intensity", intensity)?;
+                ranges::angle("inner", inner)?;
+                ranges::angle("outer", outer)?;
+                ranges::require(outer > 0.0 && outer >= inner, "outer", "above 0 and at least `inner`", &outer)
+            }
+        }
+    }
+}
+
 /// What surrounds the scene.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Sky {
@@ -56,6 +83,22 @@ pub struct Environment {
     pub strength: f32,
     /// Degrees about +Y.
     pub rotate: f32,
+}
+
+impl Environment {
+    pub(in crate::scene) fn validate(&self) -> Result<()> {
+        let Self { sky, strength, rotate } = self;
+        ranges::non_negative("strength", *strength)?;
+        match sky {
+            Sky::Color(color) => {
+                ranges::color("sky", *color)?;
+                let radiance = *color * *strength;
+                ranges::require(radiance.is_finite(), "strength", "low enough to leave the sky finite", strength)?;
+            }
+            Sky::Image(bitmap) => check_bitmap("sky", bitmap, TexelSign::NonNegative)?,
+        }
+        ranges::finite("rotate", *rotate)
+    }
 }
 
 impl From<Sky> for Environment {

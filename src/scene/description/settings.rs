@@ -1,5 +1,6 @@
 //! How a scene is to be rendered.
 
+use super::ranges;
 use crate::picture::Tone;
 use crate::{Error, Result, accel, limits};
 use glam::{UVec2, Vec3};
@@ -77,6 +78,9 @@ impl Settings {
         limits::PICTURE_PIXELS.check(self.size.as_u64vec2().element_product())?;
         limits::SAMPLES.check(self.samples.into())?;
         limits::BOUNCES.check(self.bounces.into())?;
+        if let Background::Color(color) = self.background {
+            ranges::color("background", color)?;
+        }
         let fault = if self.size.min_element() == 0 {
             "the picture's `size` must be at least 1 by 1"
         } else if self.samples == 0 {
@@ -88,6 +92,6 @@ impl Settings {
         } else {
             return Ok(());
         };
-        Err(Error::new(fault))
+        Err(Error::invalid(fault))
     }
 }

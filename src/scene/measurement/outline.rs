@@ -1,6 +1,7 @@
 //! The scene graph as a tree of text.
 
-use super::{Node, NodeId, Scene, Survey};
+use crate::scene::compile::survey::Survey;
+use crate::scene::description::graph::{Node, NodeId, Scene};
 use foldhash::{HashMap, HashSet};
 use std::fmt;
 
@@ -14,19 +15,25 @@ pub struct Outline<'a>(pub &'a Survey<'a>);
 
 impl fmt::Display for Outline<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let mut writer = Writer { survey: self.0, shown: HashSet::default(), lines: 0, f };
+        let mut writer = TreeWriter { survey: self.0, shown: HashSet::default(), lines: 0, f };
         writer.node(Scene::ROOT, 1, "", 0)
     }
 }
 
-struct Writer<'a, 'f> {
+/// Children that would be shown alike.
+struct Siblings {
+    first: NodeId,
+    count: usize,
+}
+
+struct TreeWriter<'a, 'f> {
     survey: &'a Survey<'a>,
     shown: HashSet<NodeId>,
     lines: usize,
     f: &'a mut fmt::Formatter<'f>,
 }
 
-impl Writer<'_, '_> {
+impl TreeWriter<'_, '_> {
     /// Writes the rest of a node's line, and the lines below it. `times` counts siblings that look the same.
     fn node(&mut self, id: NodeId, times: usize, indent: &str, level: usize) -> fmt::Result {
         let scene = self.survey.scene();
@@ -38,19 +45,22 @@ impl Writer<'_, '_> {
         self.f.write_str(&self.label(id))?;
         if scene[id].children.is_empty() {
             return Ok(());
-        } else if !self.shown.insert(id) {
+        }
+        if !self.shown.insert(id) {
             return self.f.write_str(" (as above)");
         }
 
-        let groups = self.groups(id);
-        for (index, &(child, times)) in groups.iter().enumerate() {
+        let all = self.siblings(id);
+        for (index, siblings) in all.iter().enumerate() {
             if index == MOST_SIBLINGS || level == MOST_LEVELS || self.lines >= MOST_LINES {
-                let rest: usize = groups[index..].iter().map(|(_, times)| times).sum();
+                let rest: usize = all[index..].iter().map(|siblings| siblings.count).sum();
                 return write!(self.f, "\n{indent}└─ … {rest} more");
             }
-            let (branch, below) = if index + 1 == groups.len() { ("└─ ", "   ") } else { ("├─ ", "│  ") };
+            let is_last = index + 1 == all.len();
+            let branch = if is_last { "└─ " } else { "├─ " };
+            let below = if is_last { "   " } else { "│  " };
             write!(self.f, "\n{indent}{branch}")?;
-            self.node(child, times, &format!("{indent}{below}"), level + 1)?;
+            self.node(siblings.first, siblings.count, &format!("{indent}{below}"), level + 1)?;
         }
         Ok(())
     }
@@ -68,51 +78,63 @@ impl Writer<'_, '_> {
     }
 
     /// A node's children in order, with those that would be shown alike counted together.
-    fn groups(&self, id: NodeId) -> Vec<(NodeId, usize)> {
+    fn siblings(&self, id: NodeId) -> Vec<Siblings> {
         let scene = self.survey.scene();
-        let (mut groups, mut position_of) = (Vec::new(), HashMap::default());
+        let mut all = Vec::new();
+        let mut position_of = HashMap::default();
         for &child in &scene[id].children {
             let child = self.unwrapped(child);
             let below: Vec<NodeId> =
                 scene[child].children.iter().take(MOST_SIBLINGS).map(|&id| self.unwrapped(id)).collect();
             let position = *position_of.entry((self.label(child), below)).or_insert_with(|| {
-                groups.push((child, 0));
-                groups.len() - 1
+                all.push(Siblings { first: child, count: 0 });
+                all.len() - 1
             });
-            groups[position].1 += 1;
+            all[position].count += 1;
         }
-        groups
+        all
     }
 
     fn label(&self, id: NodeId) -> String {
-        let (scene, paths) = (self.survey.scene(), self.survey.paths(id));
+        let scene = self.survey.scene();
         let mut details = details(scene, &scene[id]);
+        let paths = self.survey.paths(id);
         if paths > 1 {
             details.push(format!("{paths} instances"));
         }
-        let mut label = scene[id].name.replace(char::is_control, "\u{fffd}");
-        match (label.is_empty(), details.is_empty()) {
-            (true, true) => label.push_str("group"),
-            (false, false) => label.push_str(": "),
-            _ => {}
+        let mut label = scene[id].name.clone();
+        if label.is_empty() && details.is_empty() {
+            label.push_str("group");
+        } else if !label.is_empty() && !details.is_empty() {
+            label.push_str(": ");
         }
-        label + &details.join(", ").replace(char::is_control, "\u{fffd}")
+        label.push_str(&details.join(", "));
+        label.replace(char::is_control, "\u{fffd}")
     }
 }
 
 fn details(scene: &Scene, node: &Node) -> Vec<String> {
-    let mesh = node.mesh.map(|id| {
+    let mut details = Vec::new();
+    if let Some(id) = node.mesh {
         let name = if scene[id].name.is_empty() { "mesh" } else { &scene[id].name };
-        format!("{name} ({} triangles)", scene[id].mesh.triangles.len())
-    });
-    let details = [
-        mesh,
-        node.material.map(|id| format!("material {}", scene[id].name)),
-        node.copies.as_ref().map(|copies| format!("{} copies", copies.len())),
-        (!node.lights.is_empty())
-            .then(|| format!("{} light{}", node.lights.len(), if node.lights.len() == 1 { "" } else { "s" })),
-        node.hidden.then(|| "hidden".to_owned()),
-        node.hidden_from_camera.then(|| "hidden from the camera".to_owned()),
-    ];
-    details.into_iter().flatten().collect()
+        details.push(format!("{name} ({} triangles)", scene[id].mesh.triangles.len()));
+    }
+    if let Some(id) = node.material {
+        details.push(format!("material {}", scene[id].name));
+    }
+    if let Some(copies) = &node.copies {
+        details.push(format!("{} copies", copies.len()));
+    }
+    match node.lights.len() {
+        0 => {}
+        1 => details.push("1 light".to_owned()),
+        lights => details.push(format!("{lights} lights")),
+    }
+    if node.hidden {
+        details.push("hidden".to_owned());
+    }
+    if node.hidden_from_camera {
+        details.push("hidden from the camera".to_owned());
+    }
+    details
 }

@@ -1,11 +1,15 @@
 //! The scene as it is written: a directed acyclic graph of nodes, in which shared things are stored once.
 
-use super::{Camera, Environment, Light, Material, Settings, rank};
+use super::camera::Camera;
+use super::light::{Environment, Light};
+use super::material::Material;
+use super::settings::Settings;
+use super::transforms::keeps_area;
 use crate::mesh::Mesh;
 use glam::DAffine3;
 use std::ops::{Index, IndexMut};
 
-/// Everything that a picture is made from.
+/// Everything that a picture is made from. [`Scene::validate`] says whether one can be.
 #[derive(Clone, Debug)]
 pub struct Scene {
     /// How to render it.
@@ -74,11 +78,26 @@ impl Node {
         self.copies.as_ref().map_or(self.transform, |copies| self.transform * copies[copy])
     }
 
-    /// The copies that are drawn, each with its number and its [`Self::copy_transform`]. A hidden node has none, and
-    /// a copy that is pressed to a line or a point has no area to draw.
+    /// The [`Self::copy_transform`] of every copy, drawn or not.
+    pub(crate) fn copy_transforms(&self) -> impl Iterator<Item = DAffine3> {
+        (0..self.copy_count()).map(|copy| self.copy_transform(copy))
+    }
+
+    /// Whether the copy with this [`Self::copy_transform`] is drawn. A hidden node draws none, and a copy that is
+    /// pressed to a line or a point has no area to draw.
+    #[inline]
+    pub(crate) fn draws(&self, copy_transform: &DAffine3) -> bool {
+        !self.hidden && keeps_area(copy_transform)
+    }
+
+    /// The copies that are drawn, each with its number and its [`Self::copy_transform`].
     pub(crate) fn drawn_copies(&self) -> impl Iterator<Item = (usize, DAffine3)> {
-        let count = if self.hidden { 0 } else { self.copy_count() };
-        (0..count).map(|copy| (copy, self.copy_transform(copy))).filter(|(_, transform)| rank(transform) >= 2)
+        self.copy_transforms().enumerate().filter(|(_, transform)| self.draws(transform))
+    }
+
+    /// Whether any copy is drawn.
+    pub(crate) fn is_drawn(&self) -> bool {
+        self.drawn_copies().next().is_some()
     }
 }
 
@@ -149,8 +168,14 @@ handle!(
 impl Default for Scene {
     /// A scene with nothing but its root.
     fn default() -> Self {
-        let (settings, nodes) = (Settings::default(), vec![Node::default()]);
-        Self { settings, camera: None, environment: None, nodes, meshes: Vec::new(), materials: Vec::new() }
+        Self {
+            settings: Settings::default(),
+            camera: None,
+            environment: None,
+            nodes: vec![Node::default()],
+            meshes: Vec::new(),
+            materials: Vec::new(),
+        }
     }
 }
 
@@ -167,18 +192,37 @@ impl Scene {
 
     /// Takes in another scene's nodes, meshes and materials, and returns what was its root, not yet placed.
     pub fn absorb(&mut self, mut other: Scene) -> NodeId {
-        let [nodes, meshes, materials] = [self.nodes.len(), self.meshes.len(), self.materials.len()].map(|n| n as u32);
+        let first_node = self.nodes.len() as u32;
+        let first_mesh = self.meshes.len() as u32;
+        let first_material = self.materials.len() as u32;
+        // An id that is out of range must stay so, and not wrap round to a good one.
+        let shift = |id: &mut u32, first: u32| *id = id.saturating_add(first);
         for node in &mut other.nodes {
-            node.children.iter_mut().for_each(|child| child.0 += nodes);
-            node.mesh.iter_mut().for_each(|mesh| mesh.0 += meshes);
-            node.material.iter_mut().for_each(|material| material.0 += materials);
+            for NodeId(child) in &mut node.children {
+                shift(child, first_node);
+            }
+            if let Some(MeshId(mesh)) = &mut node.mesh {
+                shift(mesh, first_mesh);
+            }
+            if let Some(MaterialId(material)) = &mut node.material {
+                shift(material, first_material);
+            }
         }
-        let slots = other.meshes.iter_mut().flat_map(|mesh| &mut mesh.materials);
-        slots.flatten().for_each(|material| material.0 += materials);
+        for stored in &mut other.meshes {
+            for MaterialId(material) in stored.materials.iter_mut().flatten() {
+                shift(material, first_material);
+            }
+        }
         self.nodes.append(&mut other.nodes);
         self.meshes.append(&mut other.meshes);
         self.materials.append(&mut other.materials);
-        NodeId(nodes)
+        NodeId(first_node)
+    }
+
+    /// Moves the root's transform and contents into its only child, so that things can be placed beside them.
+    pub(crate) fn lower_root(&mut self) -> NodeId {
+        let root = std::mem::take(&mut self[Self::ROOT]);
+        self.place(root)
     }
 
     /// The material of a mesh's slot under an inherited one. `None` stands for [`Material::default`].

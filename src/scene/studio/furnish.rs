@@ -1,10 +1,19 @@
 //! The camera, light and ground that a scene gets when it brings none.
 
-use super::framing::tidy;
-use super::reach::Reach;
-use super::{Background, Camera, Drawn, Environment, Framing, Material, Node, NodeId, Scene, SceneMesh, Settings};
-use super::{Shape, Sky, SkyPreset, Surface, Survey, View};
-use crate::Result;
+use super::framing::{Framing, tidy};
+use crate::scene::compile::survey::Survey;
+use crate::scene::description::camera::Camera;
+use crate::scene::description::graph::{Node, Scene, SceneMesh};
+use crate::scene::description::light::{Environment, Sky};
+use crate::scene::description::material::{Material, Surface};
+use crate::scene::description::settings::{Background, Settings};
+use crate::scene::description::shapes::Shape;
+use crate::scene::description::sky_presets::SkyPreset;
+use crate::scene::description::validation::about;
+use crate::scene::description::view::View;
+use crate::scene::measurement::drawn::Drawn;
+use crate::scene::measurement::support::Support;
+use crate::{Error, Result};
 use glam::{DAffine3, DVec3, Vec3};
 
 /// The radiance of a bare model's backdrop, against which both white and black stand out.
@@ -36,7 +45,12 @@ impl Studio {
     /// Gives a scene a camera, the studio light if it has no other, and a ground if it is a bare model.
     ///
     /// Set `scene.settings.size` first, since framing depends on it.
+    ///
+    /// The scene is checked as by [`Scene::validate`]. If it lacks nothing, its meshes' arrays and the shape of its
+    /// graph are not needed, and are left for [`Survey::new`] to check.
     pub fn furnish(&self, scene: &mut Scene, is_bare_model: bool) -> Result<()> {
+        self.validate()?;
+        scene.check_values()?;
         match &self.material {
             Some(material) if is_bare_model => scene[Scene::ROOT].material = Some(scene.add_material(material.clone())),
             Some(material) => repaint(scene, material),
@@ -47,43 +61,81 @@ impl Studio {
             return Ok(());
         }
 
-        let survey = Survey::new(scene)?;
-        let camera = match (scene.camera, self.view) {
-            (Some(own), None) => own,
-            (_, view) => Framing { view, turns: self.turns, ..Framing::default() }.camera(&survey),
+        let survey = Survey::with_checked_values(scene)?;
+        let camera = match scene.camera {
+            Some(own) if self.view.is_none() => own,
+            _ => Framing { view: self.view, turns: self.turns, ..Framing::default() }.camera(&survey),
         };
-        let is_dark = scene.environment.is_none() && (is_bare_model || !Drawn::of(&survey).emits(scene));
-        let light = self.environment.clone().or_else(|| is_dark.then(|| SkyPreset::Studio.sky().into()));
+        let environment = self.new_environment(&survey, is_bare_model);
         let ground = if is_bare_model { ground(&survey, &camera) } else { None };
 
         scene.camera = Some(camera);
-        scene.environment = light.map(|light| turn_to(&camera, light)).or(scene.environment.take());
-        ground.map_or(Ok(()), |transform| add_ground(scene, transform))
+        if let Some(environment) = environment {
+            scene.environment = Some(turn_to(&camera, environment));
+        }
+        if let Some(transform) = ground {
+            add_ground(scene, transform)?;
+        }
+        Ok(())
+    }
+
+    fn validate(&self) -> Result<()> {
+        if self.view.is_some_and(|view| !view.is_finite()) {
+            return Err(Error::invalid("the studio's `view` has an angle that is NaN or infinite"));
+        }
+        if let Some(environment) = &self.environment {
+            environment.validate().map_err(|error| about("the studio's environment", error))?;
+        }
+        if let Some(material) = &self.material {
+            material.validate().map_err(|error| about("the studio's material", error))?;
+        }
+        Ok(())
+    }
+
+    /// `None` if the scene keeps its own light.
+    fn new_environment(&self, survey: &Survey, is_bare_model: bool) -> Option<Environment> {
+        if self.environment.is_some() {
+            return self.environment.clone();
+        }
+        let scene = survey.scene();
+        let is_dark = scene.environment.is_none() && (is_bare_model || !Drawn::of(survey).emits(scene));
+        is_dark.then(|| SkyPreset::Studio.sky().into())
     }
 }
 
 /// Turns a built-in sky so that its lights stand where they should for a camera.
 fn turn_to(camera: &Camera, environment: Environment) -> Environment {
-    let (right, is_preset) =
-        (camera.axes().x_axis, matches!(&environment.sky, Sky::Image(image) if SkyPreset::of(image).is_some()));
+    let right = camera.axes().x_axis;
+    let is_preset = matches!(&environment.sky, Sky::Image(image) if SkyPreset::of(image).is_some());
     let azimuth = if is_preset { libm::atan2(-right.z, right.x).to_degrees().round() as f32 } else { 0.0 };
     Environment { rotate: environment.rotate + azimuth, ..environment }
 }
 
 fn repaint(scene: &mut Scene, paint: &Material) {
-    let is_plain = |material: &&mut Material| !material.emits() && material.surface != Surface::ShadowCatcher;
-    scene.materials.iter_mut().filter(is_plain).for_each(|material| material.clone_from(paint));
+    for material in &mut scene.materials {
+        if !material.emits() && material.surface != Surface::ShadowCatcher {
+            material.clone_from(paint);
+        }
+    }
     let id = scene.add_material(paint.clone());
     for SceneMesh { mesh, materials, .. } in &mut scene.meshes {
-        let slots = mesh.slots.iter().max().map_or(1, |&last| last as usize + 1);
-        materials.resize(slots.max(materials.len()), None);
-        materials.iter_mut().for_each(|slot| *slot = slot.or(Some(id)));
+        // Slots far past the list share one place in it, so that a stray number cannot make it billions long.
+        let last_slot = u32::try_from(materials.len().max(mesh.slots.len())).unwrap_or(u32::MAX);
+        let mut highest = 0;
+        for slot in &mut mesh.slots {
+            *slot = last_slot.min(*slot);
+            highest = highest.max(*slot as usize);
+        }
+        materials.resize(materials.len().max(highest + 1), None);
+        for material in materials {
+            material.get_or_insert(id);
+        }
     }
 }
 
 /// The transform of a plane from -1 to 1 that lies under the scene, unless it would hide it from the camera.
 fn ground(survey: &Survey, camera: &Camera) -> Option<DAffine3> {
-    let bounds = Reach::new(survey).bounds();
+    let bounds = Support::new(survey).bounds();
     let size = bounds.size().length();
     // A hair lower than the model, whose own underside would otherwise fight with it.
     let center = bounds.center().with_y(bounds.min.y - size * 2e-4).map(|value| tidy(value, size));
@@ -100,12 +152,4 @@ fn add_ground(scene: &mut Scene, transform: DAffine3) -> Result<()> {
     scene.lower_root();
     scene.place(Node { name, transform, mesh: Some(mesh), material: Some(material), ..Node::default() });
     Ok(())
-}
-
-impl Scene {
-    /// Moves the root's transform and contents into its only child, so that things can be placed beside them.
-    pub(crate) fn lower_root(&mut self) -> NodeId {
-        let root = std::mem::take(&mut self[Self::ROOT]);
-        self.place(root)
-    }
 }

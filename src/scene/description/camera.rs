@@ -1,7 +1,11 @@
 //! Where a scene is seen from.
 
+use super::ranges::fits_f32;
 use crate::{Error, Result};
 use glam::{DMat3, DVec3};
+
+/// The largest aperture, in focus distances, for which a ray's squared length fits in `f32`.
+const WIDEST_LENS: f64 = 1e18;
 
 /// How points map to the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,8 +48,9 @@ impl Camera {
     /// Unit vectors to the right, upwards and forwards, as columns. A view along `up` gets a fixed roll.
     pub fn axes(&self) -> DMat3 {
         let forward = (self.at - self.from).normalize();
-        let across = |up: DVec3| Some(forward.cross(up.normalize_or_zero())).filter(|right| right.length() > 1e-9);
-        let right = across(self.up).or(across(DVec3::NEG_Z)).unwrap_or(forward.cross(DVec3::Y)).normalize();
+        let candidates = [self.up, DVec3::NEG_Z].map(|up| forward.cross(up.normalize_or_zero()));
+        let across = candidates.into_iter().find(|across| across.length() > 1e-9);
+        let right = across.unwrap_or(forward.cross(DVec3::Y)).normalize();
         DMat3::from_cols(right, right.cross(forward), forward)
     }
 
@@ -59,7 +64,8 @@ impl Camera {
 
     /// Checks that the camera can form a picture.
     pub fn validate(&self) -> Result<()> {
-        let is_positive = |value: f64| value > 0.0 && value.is_finite();
+        let is_positive = |value: f64| value > 0.0 && fits_f32(value);
+        let focus = self.focus.unwrap_or(self.from.distance(self.at));
         let fault = match self.projection {
             _ if !(self.from.is_finite() && self.at.is_finite() && self.up.is_finite()) => "is not at a finite place",
             _ if (self.at - self.from).try_normalize().is_none() => "is on its own target: `from` equals `at`",
@@ -67,8 +73,9 @@ impl Camera {
             Projection::Orthographic { height } if !is_positive(height) => "needs a `height` above 0",
             _ if !(self.aperture == 0.0 || is_positive(self.aperture)) => "needs an `aperture` of 0 or more",
             _ if !self.focus.is_none_or(is_positive) => "needs a `focus` above 0",
+            _ if self.aperture > focus * WIDEST_LENS => "has an `aperture` that is too wide for its `focus`",
             _ => return Ok(()),
         };
-        Err(Error::new(format!("the camera {fault}")))
+        Err(Error::invalid(format!("the camera {fault}")))
     }
 }

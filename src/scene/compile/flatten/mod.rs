@@ -1,0 +1,127 @@
+//! Decides what of the graph is copied into its parent and what stays shared, for geometry and for lights alike.
+//!
+//! A flat tree traces faster, so whatever is used once or is tiny is copied, and so are shared nodes while a
+//! budget lasts. The rest become groups, which cost memory per stored node and not per path.
+
+mod interest;
+mod parts;
+mod sharing;
+
+pub(crate) use interest::{Content, Interest};
+
+use super::survey::Survey;
+use crate::math::{Aabb, DAabb};
+use crate::scene::description::transforms::{keeps_area, rank};
+use crate::{Result, limits};
+use glam::DAffine3;
+use parts::Part;
+
+/// Something under a transform, with the number that its paths start at.
+pub(crate) struct Use<T> {
+    pub what: T,
+    pub transform: DAffine3,
+    pub path: u64,
+}
+
+/// A group, in a space that is shifted so that `bounds` is as near to the origin as it can be.
+/// Both lists are in the order of their paths.
+pub(crate) struct Flat {
+    pub bounds: DAabb,
+    pub copies: Vec<Use<Content>>,
+    /// Of groups that come earlier in the list.
+    pub instances: Vec<Use<usize>>,
+}
+
+impl Flat {
+    /// A box around the meshes, with ample room for rounding. Unlike a box of turned boxes, it does not grow with depth.
+    pub fn loose_bounds(&self) -> Aabb {
+        let room = 1e-3 * self.bounds.reach().max_element();
+        Aabb { min: (self.bounds.min - room).as_vec3a(), max: (self.bounds.max + room).as_vec3a() }
+    }
+}
+
+/// The groups of a scene, with the root last. The root is shifted by [`Survey::origin`].
+pub(crate) fn flatten(survey: &Survey, interest: &dyn Interest) -> Result<Vec<Flat>> {
+    let mut parts = parts::gather(survey, interest);
+    sharing::choose_groups(&mut parts);
+
+    let mut room = limits::TRIANGLES.most;
+    let mut groups = Vec::new();
+    for part in parts.iter().filter(|part| part.group.is_some()) {
+        groups.push(list_group(&parts, part, &mut room)?);
+    }
+    Ok(groups)
+}
+
+/// A part whose edges are being followed.
+struct Visit<'a> {
+    part: &'a Part<'a>,
+    transform: DAffine3,
+    path: u64,
+    /// Whether all below is copied, shared or not.
+    is_pressed: bool,
+    next_edge: usize,
+    next_copy: u64,
+}
+
+impl<'a> Visit<'a> {
+    fn new(part: &'a Part<'a>, transform: DAffine3, path: u64, is_pressed: bool) -> Self {
+        Self { part, transform, path, is_pressed, next_edge: 0, next_copy: 0 }
+    }
+
+    /// Steps to the next copy of a child.
+    #[inline]
+    fn next_child(&mut self, parts: &'a [Part<'a>]) -> Option<Self> {
+        let edge = self.part.edges.get(self.next_edge)?;
+        let copy = self.next_copy;
+        self.next_copy += 1;
+        if self.next_copy >= edge.count() {
+            self.next_edge += 1;
+            self.next_copy = 0;
+        }
+        let transform = match edge.node {
+            Some(node) => self.transform * node.copy_transform(copy as usize),
+            None => self.transform,
+        };
+        let path = self.path + edge.first_path + copy * edge.paths_per_copy;
+        Some(Self::new(&parts[edge.child], transform, path, self.is_pressed))
+    }
+
+    fn content(&self) -> Option<Use<Content>> {
+        self.part.content.map(|what| Use { what, transform: self.transform, path: self.path })
+    }
+}
+
+/// Lists what a group holds. `room` is how many more items may be copied because they were pressed flat.
+fn list_group(parts: &[Part], top: &Part, room: &mut u64) -> Result<Flat> {
+    let shift = top.bounds.nearest_to_origin();
+    let bounds = DAabb { min: top.bounds.min - shift, max: top.bounds.max - shift };
+    let first = Visit::new(top, DAffine3::from_translation(-shift), 0, false);
+    let mut flat = Flat { bounds, copies: Vec::from_iter(first.content()), instances: Vec::new() };
+
+    let mut visits = vec![first];
+    while let Some(parent) = visits.last_mut() {
+        let Some(mut child) = parent.next_child(parts) else {
+            visits.pop();
+            continue;
+        };
+        if !keeps_area(&child.transform) {
+            continue;
+        }
+        if let Some(group) = child.part.group
+            && !child.is_pressed
+        {
+            if rank(&child.transform) == 3 {
+                let transform = child.transform * DAffine3::from_translation(child.part.bounds.nearest_to_origin());
+                flat.instances.push(Use { what: group, transform, path: child.path });
+                continue;
+            }
+            // A matrix that presses its contents flat has no inverse to take rays in by.
+            *room = room.checked_sub(child.part.drawn_size).ok_or_else(|| limits::TRIANGLES.exceeded())?;
+            child.is_pressed = true;
+        }
+        flat.copies.extend(child.content());
+        visits.push(child);
+    }
+    Ok(flat)
+}

@@ -1,0 +1,7 @@
+//! From the graph to something to trace: survey it, flatten it into groups, and build a structure over those.
+
+pub(crate) mod flatten;
+pub(super) mod geometry;
+mod merge;
+pub(super) mod survey;
+pub(super) mod world;

@@ -1,0 +1,4 @@
+//! The camera, light and ground that a scene gets when it brings none.
+
+pub(super) mod framing;
+pub(super) mod furnish;
