@@ -15,3 +15,4 @@ mod render_cases;
 mod scene_files;
 mod stored_data;
 mod support;
+mod wild_scenes;
