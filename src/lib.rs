@@ -14,7 +14,9 @@
 //! | --- | --- |
 //! | load a scene file or a model | [`formats::load`] |
 //! | build a scene in code | [`scene::Scene`] |
-//! | render it, with progress and cancellation | [`jobs::render`], or [`render::Renderer`] for control of each tile |
+//! | render it once, with progress and cancellation | [`jobs::render`] |
+//! | render many views from one build, or to files with checkpoints, shards or a turntable | [`jobs::RenderJob`] |
+//! | control each tile | [`render::Renderer`] |
 //! | cast rays at a mesh, or at a scene | [`accel::Accelerator`], [`scene::World`] |
 //! | study or edit a mesh | [`mesh`] |
 //!

@@ -2,8 +2,9 @@
 
 use super::input::InputFlags;
 use super::machine::TracingFlags;
+use super::outcome::Outcome;
 use super::stats::{self, Stopwatch};
-use super::{Outcome, console};
+use super::{console, json};
 use raywright::Result;
 use raywright::accel::{Hit, Query};
 use raywright::formats::{check_distinct, check_extension, check_not_input, npy};
@@ -38,34 +39,42 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
-    let mut watch = Stopwatch::start();
+    let mut stopwatch = Stopwatch::start();
     arguments.tracing.cpu.threads.start()?;
-    let outputs = || arguments.stats.iter().chain([&arguments.output]);
+    let outputs: Vec<_> = arguments.stats.iter().chain([&arguments.output]).cloned().collect();
     check_extension(&arguments.output, &["npy"])?;
-    arguments.stats.iter().try_for_each(|path| stats::check_output(path))?;
-    check_distinct(outputs())?;
-    let rays = watch.time("load", || npy::read_rays(&arguments.rays))?;
-    let mut loaded = watch.time("load", || arguments.input.load(&arguments.scene))?;
+    if let Some(path) = &arguments.stats {
+        stats::check_output(path)?;
+    }
+    check_distinct(&outputs)?;
+    let rays = stopwatch.time("load", || npy::read_rays(&arguments.rays))?;
+    let mut loaded = stopwatch.time("load", || arguments.input.load(&arguments.scene))?;
     loaded.files.push(arguments.rays.clone());
-    outputs().try_for_each(|path| check_not_input(path, &loaded.files))?;
+    for path in &outputs {
+        check_not_input(path, &loaded.files)?;
+    }
 
     arguments.tracing.apply(&mut loaded.scene.settings.accel);
-    let world = watch.time("build", || World::new(&loaded.scene, arguments.tracing.cpu.simd))?;
+    let world = stopwatch.time("build", || World::new(&loaded.scene, arguments.tracing.cpu.simd))?;
     let query = if arguments.any { Query::Any } else { Query::Closest };
-    let mut hits = watch.time("load", || vec![Hit::MISS; rays.len()]);
-    watch.time("cast", || world.cast_into(query, &rays, &mut hits));
-    watch.time("write", || npy::write_hits(&arguments.output, &hits))?;
+    let mut hits = stopwatch.time("load", || vec![Hit::MISS; rays.len()]);
+    stopwatch.time("cast", || world.cast_into(query, &rays, &mut hits));
+    stopwatch.time("write", || npy::write_hits(&arguments.output, &hits))?;
 
-    let (found, rate) = (hits.iter().filter(|hit| hit.is_hit()).count(), rays.len() as f64 / watch.seconds("cast"));
+    let count = rays.len();
+    let found = hits.iter().filter(|hit| hit.is_hit()).count();
+    let rate = count as f64 / stopwatch.seconds("cast");
     if let Some(path) = &arguments.stats {
-        let bytes = world.accelerator().bytes();
-        watch.write(
-            path,
-            serde_json::json!({"rays": rays.len(), "hits": found, "rays_per_second": rate, "accelerator_bytes": bytes}),
-        )?;
+        let figures = json::object(&[
+            ("rays", count.into()),
+            ("hits", found.into()),
+            ("rays_per_second", rate.into()),
+            ("accelerator_bytes", world.accelerator().bytes().into()),
+        ]);
+        stopwatch.write(path, figures)?;
     }
     if !arguments.quiet {
-        let (count, seconds) = (rays.len(), watch.total());
+        let seconds = stopwatch.total();
         console::note(format_args!("{found} of {count} rays hit, in {seconds:.2} s ({:.1} Mrays/s)", rate / 1e6));
     }
     Ok(Outcome::Done)

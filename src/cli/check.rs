@@ -1,7 +1,8 @@
 //! `raywright check`.
 
+use super::console;
 use super::input::InputFlags;
-use super::{Outcome, console};
+use super::outcome::Outcome;
 use raywright::Result;
 use raywright::formats::{LoadOptions, scene_file};
 use std::path::PathBuf;
@@ -28,8 +29,8 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
             Ok(loaded) => (Vec::new(), loaded.warnings),
             Err(failure) => (failure.errors, failure.warnings),
         };
-        warnings.iter().for_each(console::warning);
-        errors.iter().for_each(console::error);
+        console::warnings(&warnings);
+        console::errors(&errors);
         if !errors.is_empty() {
             outcome = Outcome::Failed;
         }

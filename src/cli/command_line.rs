@@ -1,10 +1,11 @@
 //! Shell commands that repeat the flags which this process was started with.
 
-use super::Cli;
-use clap::CommandFactory;
 use clap::parser::ValueSource;
 use std::ffi::{OsStr, OsString};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+/// Gives all of the program's commands and flags.
+pub type Definition = fn() -> clap::Command;
 
 /// The words of a command, which reach the program as they are whatever characters they hold.
 #[derive(Clone)]
@@ -25,36 +26,58 @@ impl CommandLine {
         self
     }
 
-    pub fn paths(self, paths: impl IntoIterator<Item: AsRef<Path>>) -> Self {
-        let unlike_a_flag = |path: &Path| Path::new(if is_like_a_flag(path.as_os_str()) { "." } else { "" }).join(path);
-        paths.into_iter().fold(self, |line, path| line.word(unlike_a_flag(path.as_ref())))
+    pub fn words(mut self, words: impl IntoIterator<Item: Into<OsString>>) -> Self {
+        self.0.extend(words.into_iter().map(Into::into));
+        self
+    }
+
+    pub fn paths(mut self, paths: impl IntoIterator<Item: AsRef<Path>>) -> Self {
+        for path in paths {
+            let path = path.as_ref();
+            let folder = if is_like_a_flag(path.as_os_str()) { "." } else { "" };
+            self = self.word(Path::new(folder).join(path));
+        }
+        self
     }
 
     pub fn flag(self, name: &str, value: impl AsRef<OsStr>) -> Self {
-        let (mut flag, value) = (OsString::from(format!("--{name}")), value.as_ref());
+        let mut flag = OsString::from(format!("--{name}"));
+        let value = value.as_ref();
         if is_like_a_flag(value) {
-            flag.extend([OsStr::new("="), value]);
+            flag.push("=");
+            flag.push(value);
             self.word(flag)
         } else {
             self.word(flag).word(value)
         }
     }
 
+    pub fn outputs(mut self, outputs: &[PathBuf]) -> Self {
+        for output in outputs {
+            self = self.flag("output", output);
+        }
+        self
+    }
+
     /// Adds the flags that this process was given, but for those with these long names.
-    pub fn own_flags_except(mut self, left_out: &[&str]) -> Self {
-        let (definition, matches) = (Cli::command(), Cli::command().get_matches());
-        let (command, given) = matches.subcommand().expect("a command is running");
-        for argument in definition.find_subcommand(command).into_iter().flat_map(clap::Command::get_arguments) {
+    pub fn own_flags_except(mut self, definition: Definition, left_out: &[&str]) -> Self {
+        let program = definition();
+        let matches = definition().get_matches();
+        let (name, given) = matches.subcommand().expect("a command is running");
+        let command = program.find_subcommand(name).expect("the program has the command that is running");
+        for argument in command.get_arguments() {
             let id = argument.get_id().as_str();
-            let Some(name) = argument.get_long().filter(|name| !left_out.contains(name)) else { continue };
-            if given.value_source(id) != Some(ValueSource::CommandLine) {
+            let Some(name) = argument.get_long() else { continue };
+            if left_out.contains(&name) || given.value_source(id) != Some(ValueSource::CommandLine) {
                 continue;
             }
-            self = if argument.get_action().takes_values() {
-                given.get_raw(id).into_iter().flatten().fold(self, |line, value| line.flag(name, value))
+            if argument.get_action().takes_values() {
+                for value in given.get_raw(id).into_iter().flatten() {
+                    self = self.flag(name, value);
+                }
             } else {
-                self.word(format!("--{name}"))
-            };
+                self = self.word(format!("--{name}"));
+            }
         }
         self
     }

@@ -1,11 +1,12 @@
 //! `raywright compare`.
 
 use super::machine::CpuFlags;
-use super::{Outcome, console};
+use super::outcome::Outcome;
+use super::{console, json};
 use raywright::jobs::comparison::{self, Comparison, Options, Verdict};
 use raywright::picture::metrics::{self, Metric};
 use raywright::{Error, Result};
-use serde_json::{Value, json};
+use serde_json::Value;
 use std::path::PathBuf;
 
 /// Say how two images, or two folders of images, differ
@@ -63,11 +64,13 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
 }
 
 fn report_pair(comparison: &Comparison, arguments: &Arguments) -> Result<Outcome> {
-    if let (Some(diff), Verdict::SizesDiffer) = (&arguments.diff, comparison.verdict) {
+    if let Some(diff) = &arguments.diff
+        && comparison.verdict == Verdict::SizesDiffer
+    {
         console::warning(&Error::file(diff, "was not written, since the sizes differ"));
     }
     if arguments.json {
-        console::print_json(&to_json(comparison))?;
+        json::print(&to_json(comparison)?)?;
     } else if !arguments.quiet {
         for metric in Metric::ALL {
             if let Some(score) = comparison.scores.get(metric) {
@@ -79,40 +82,69 @@ fn report_pair(comparison: &Comparison, arguments: &Arguments) -> Result<Outcome
     Ok(if comparison.verdict.passes() { Outcome::Done } else { Outcome::Different })
 }
 
-fn report_folders(files: &[(PathBuf, Result<Comparison>)], arguments: &Arguments) -> Result<Outcome> {
-    let passed = files.iter().filter(|(_, found)| found.as_ref().is_ok_and(|found| found.verdict.passes())).count();
-    let errors =
-        files.iter().filter_map(|(_, found)| found.as_ref().err()).inspect(|error| console::error(error)).count();
-    if arguments.json {
-        let entry = |(name, found): &(PathBuf, Result<Comparison>)| {
-            let failure = |error: &Error| json!({ "same": false, "verdict": "error", "error": error.to_string() });
-            let mut entry = found.as_ref().map_or_else(failure, to_json);
-            entry["name"] = name.to_string_lossy().into();
-            entry
-        };
-        console::print_json(
-            &json!({ "same": passed == files.len(), "files": Value::from_iter(files.iter().map(entry)) }),
-        )?;
-    } else if !arguments.quiet {
-        let names: Vec<_> = files.iter().map(|(name, _)| console::printable(&name.to_string_lossy())).collect();
-        let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
-        for (name, (_, found)) in names.iter().zip(files) {
-            let verdict = found.as_ref().map_or_else(|_| "error".into(), |found| verdict(found, arguments));
-            console::print(format_args!("{name:<width$}  {verdict}"))?;
+/// A file's name below both folders, and how its two versions differ.
+type ComparedFile = (PathBuf, Result<Comparison>);
+
+fn report_folders(files: &[ComparedFile], arguments: &Arguments) -> Result<Outcome> {
+    let mut passed = 0;
+    let mut has_errors = false;
+    for (_, found) in files {
+        match found {
+            Ok(comparison) if comparison.verdict.passes() => passed += 1,
+            Ok(_) => {}
+            Err(error) => {
+                console::error(error);
+                has_errors = true;
+            }
         }
+    }
+    let all_pass = passed == files.len();
+    if arguments.json {
+        json::print(&json::object(&[("same", all_pass.into()), ("files", files_to_json(files)?)]))?;
+    } else if !arguments.quiet {
+        print_verdicts(files, arguments)?;
         console::print(format_args!("{passed} of {} the same", files.len()))?;
     }
-    Ok(match (errors, files.len() - passed) {
-        (0, 0) => Outcome::Done,
-        (0, _) => Outcome::Different,
-        _ => Outcome::Failed,
-    })
+    if has_errors {
+        return Ok(Outcome::Failed);
+    }
+    Ok(if all_pass { Outcome::Done } else { Outcome::Different })
 }
 
-fn to_json(comparison: &Comparison) -> Value {
-    let mut value = json!(comparison);
+fn print_verdicts(files: &[ComparedFile], arguments: &Arguments) -> Result<()> {
+    let names: Vec<_> = files.iter().map(|(name, _)| console::printable(&name.to_string_lossy())).collect();
+    let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
+    for (name, (_, found)) in names.iter().zip(files) {
+        let verdict = match found {
+            Ok(comparison) => verdict(comparison, arguments),
+            Err(_) => "error".to_owned(),
+        };
+        console::print(format_args!("{name:<width$}  {verdict}"))?;
+    }
+    Ok(())
+}
+
+fn files_to_json(files: &[ComparedFile]) -> Result<Value> {
+    let mut entries = Vec::new();
+    for (name, found) in files {
+        let mut entry = match found {
+            Ok(comparison) => to_json(comparison)?,
+            Err(error) => json::object(&[
+                ("same", false.into()),
+                ("verdict", "error".into()),
+                ("error", error.to_string().into()),
+            ]),
+        };
+        entry["name"] = name.to_string_lossy().into();
+        entries.push(entry);
+    }
+    Ok(Value::Array(entries))
+}
+
+fn to_json(comparison: &Comparison) -> Result<Value> {
+    let mut value = json::value_of(comparison)?;
     value["same"] = comparison.verdict.passes().into();
-    value
+    Ok(value)
 }
 
 fn verdict(comparison: &Comparison, arguments: &Arguments) -> String {
@@ -121,24 +153,23 @@ fn verdict(comparison: &Comparison, arguments: &Arguments) -> String {
     let score = || format!("{} {}", label(metric, *hdr), figure(metric, scores.get(metric).unwrap_or(f64::NAN)));
     let pixels =
         |count: Option<u64>| format!("{} pixel{}", count.unwrap_or(0), if count == Some(1) { "" } else { "s" });
-    match (verdict, arguments.threshold) {
-        (Verdict::Identical, _) => "same: identical".into(),
-        (Verdict::WithinThreshold, _) => format!("same: {} is within the threshold", score()),
-        (Verdict::Different, None) => format!("different: {}, {}", pixels(scores.differing_pixels), score()),
-        (Verdict::Different, Some(threshold)) => {
-            format!(
-                "different: {} is {} {threshold}",
-                score(),
-                if metric.higher_is_closer() { "below" } else { "above" }
-            )
+    match verdict {
+        Verdict::Identical => "same: identical".into(),
+        Verdict::WithinThreshold => format!("same: {} is within the threshold", score()),
+        Verdict::Different => {
+            let side = if metric.higher_is_closer() { "below" } else { "above" };
+            match arguments.threshold {
+                Some(threshold) => format!("different: {} is {side} {threshold}", score()),
+                None => format!("different: {}, {}", pixels(scores.differing_pixels), score()),
+            }
         }
-        (Verdict::AlphaDiffers, _) => format!("different: alpha changed in {}", pixels(scores.differing_alpha)),
-        (Verdict::InvalidPixels, _) => format!("different: NaN or infinity in {}", pixels(scores.invalid_pixels)),
-        (Verdict::SizesDiffer, _) => {
+        Verdict::AlphaDiffers => format!("different: alpha changed in {}", pixels(scores.differing_alpha)),
+        Verdict::InvalidPixels => format!("different: NaN or infinity in {}", pixels(scores.invalid_pixels)),
+        Verdict::SizesDiffer => {
             let [[a_width, a_height], [b_width, b_height]] = sizes.map(Option::unwrap_or_default);
             format!("different: the sizes are {a_width}x{a_height} and {b_width}x{b_height}")
         }
-        (Verdict::Missing, _) => {
+        Verdict::Missing => {
             let folder = if sizes[0].is_none() { &arguments.a } else { &arguments.b };
             format!("different: missing from {}", console::printable(&folder.to_string_lossy()))
         }

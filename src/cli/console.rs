@@ -4,6 +4,7 @@ use clap::builder::styling::{AnsiColor, Style};
 use raywright::{Error, Result};
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
 
 pub fn error(error: &Error) {
     labelled("error", AnsiColor::Red.on_default().bold(), error);
@@ -11,6 +12,18 @@ pub fn error(error: &Error) {
 
 pub fn warning(warning: &Error) {
     labelled("warning", AnsiColor::Yellow.on_default().bold(), warning);
+}
+
+pub fn errors(errors: &[Error]) {
+    for each in errors {
+        error(each);
+    }
+}
+
+pub fn warnings(warnings: &[Error]) {
+    for each in warnings {
+        warning(each);
+    }
 }
 
 fn labelled(label: &str, style: Style, problem: &Error) {
@@ -31,9 +44,10 @@ pub fn print(text: impl Display) -> Result<()> {
     }
 }
 
-/// One JSON value on stdout.
-pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
-    print(serde_json::to_string_pretty(value).map_err(Error::new)?)
+/// Paths for a message.
+pub fn listed(paths: &[PathBuf]) -> String {
+    let names: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
+    printable(&names.join(", "))
 }
 
 /// Text from a user's file, with nothing left in it that a terminal would obey.

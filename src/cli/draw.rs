@@ -2,9 +2,10 @@
 
 use super::input::InputFlags;
 use super::machine::ThreadFlags;
+use super::outcome::Outcome;
 use super::stats::{self, Stopwatch};
-use super::values::{parse_background, parse_size};
-use super::{Outcome, console};
+use super::values::{parse_background, parse_size, parse_within};
+use super::{console, json};
 use clap::ValueEnum;
 use raywright::accel::PlaneStrategy;
 use raywright::draw::{Figure, Options, Stats, Style};
@@ -64,37 +65,39 @@ pub struct Arguments {
 }
 
 fn within(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64> + Clone {
-    move |text| {
-        let number = text.parse().ok().filter(|number| range.contains(number));
-        number.ok_or(Error::new(format!("expected a number from {} to {}", range.start(), range.end())))
-    }
+    move |text| parse_within(text, range.clone())
 }
 
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
-    let mut watch = Stopwatch::start();
+    let mut stopwatch = Stopwatch::start();
     arguments.threads.start()?;
     let output = arguments.output();
     let stats_file = arguments.stats.as_ref().and_then(Option::as_deref);
-    let outputs = || stats_file.into_iter().chain([&*output]);
+    let outputs: Vec<_> = stats_file.into_iter().chain([&*output]).map(Path::to_owned).collect();
     check_extension(&output, &["svg"])?;
-    stats_file.map_or(Ok(()), stats::check_output)?;
-    check_distinct(outputs())?;
-    let mut loaded = watch.time("load", || arguments.input.load(&arguments.scene))?;
-    outputs().try_for_each(|path| check_not_input(path, &loaded.files))?;
+    if let Some(path) = stats_file {
+        stats::check_output(path)?;
+    }
+    check_distinct(&outputs)?;
+    let mut loaded = stopwatch.time("load", || arguments.input.load(&arguments.scene))?;
+    for path in &outputs {
+        check_not_input(path, &loaded.files)?;
+    }
 
     let scene = &mut loaded.scene;
     scene.settings.size = arguments.size.unwrap_or(scene.settings.size);
     scene.settings.validate()?;
     let in_scene = |error: Error| error.in_file(&arguments.scene);
-    let figure = watch.time("build", || Figure::new(scene, &arguments.camera(scene)?)).map_err(in_scene)?;
+    let figure = stopwatch.time("build", || Figure::new(scene, &arguments.camera(scene)?)).map_err(in_scene)?;
     let &Arguments { style, crease_angle, hidden_lines, planes, .. } = arguments;
     let options = Options { style, crease_angle, hidden_lines, planes };
-    let drawing = watch.time("draw", || figure.draw(&options)).map_err(in_scene)?;
+    let drawing = stopwatch.time("draw", || figure.draw(&options)).map_err(in_scene)?;
     // A bare model's backdrop belongs to the studio, which only `render` has.
     let page = arguments.page(if loaded.is_bare_model { Background::default() } else { scene.settings.background });
-    watch.time("write", || write_atomically(&output, |file| svg::write(file, &drawing, page)))?;
+    stopwatch.time("write", || write_atomically(&output, |file| svg::write(file, &drawing, page)))?;
 
-    let (faces, lines) = (drawing.faces.len(), drawing.lines.len() + drawing.hidden_lines.len());
+    let faces = drawing.faces.len();
+    let lines = drawing.lines.len() + drawing.hidden_lines.len();
     if faces + lines == 0 {
         console::warning(&Error::file(&arguments.scene, "the drawing is empty: nothing is in the camera's view"));
     } else if !arguments.quiet {
@@ -103,7 +106,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     if arguments.stats.is_some() {
         let stats = figure.stats(PlaneStrategy::value_variants())?;
         match stats_file {
-            Some(path) => watch.write(path, serde_json::to_value(stats).map_err(Error::new)?)?,
+            Some(path) => stopwatch.write(path, json::value_of(&stats)?)?,
             None => console::print(table(&stats))?,
         }
     }

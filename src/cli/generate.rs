@@ -1,7 +1,8 @@
 //! `raywright generate`.
 
-use super::{Cli, Outcome, console};
-use clap::{Arg, Command, CommandFactory};
+use super::outcome::Outcome;
+use super::{console, json};
+use clap::{Arg, Command};
 use raywright::formats::scene_file;
 use raywright::{Error, Result};
 
@@ -32,11 +33,11 @@ enum Product {
     Reference,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Outcome> {
-    let mut program = Cli::command().disable_help_subcommand(true);
+pub fn run(arguments: &Arguments, program: Command) -> Result<Outcome> {
+    let mut program = program.disable_help_subcommand(true);
     program.build();
     match arguments.product {
-        Product::Schema => console::print_json(&scene_file::schema())?,
+        Product::Schema => json::print(&scene_file::schema())?,
         Product::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut program, "raywright", &mut script);
@@ -59,14 +60,16 @@ fn full_name(command: &Command) -> &str {
 }
 
 fn man_page(program: &Command) -> std::io::Result<String> {
-    let (front, mut sections) = (clap_mangen::Man::new(program.clone()), Vec::new());
+    let front = clap_mangen::Man::new(program.clone());
+    let mut sections = Vec::new();
     front.render_title(&mut sections)?;
     front.render_name_section(&mut sections)?;
     front.render_synopsis_section(&mut sections)?;
     front.render_options_section(&mut sections)?;
     let mut page = String::from_utf8_lossy(&sections).into_owned() + &man_notes(program);
     for command in leaves(program) {
-        let (man, mut sections) = (clap_mangen::Man::new(command.clone()), Vec::new());
+        let man = clap_mangen::Man::new(command.clone());
+        let mut sections = Vec::new();
         man.render_description_section(&mut sections)?;
         man.render_synopsis_section(&mut sections)?;
         man.render_options_section(&mut sections)?;
@@ -96,7 +99,7 @@ fn reference(program: &Command) -> String {
         let name = full_name(command);
         page += &format!("| [`{name}`](#{}) | {} |\n", name.replace(' ', "-"), cell(&about(command)));
     }
-    page += &program.get_after_help().map_or(String::new(), |notes| format!("\n```text\n{notes}\n```\n"));
+    page += &markdown_notes(program);
     for command in leaves(program) {
         let usage = command.clone().render_usage().to_string();
         let purpose = command.get_long_about().map_or_else(|| about(command), ToString::to_string);
@@ -108,14 +111,21 @@ fn reference(program: &Command) -> String {
         if !rows.is_empty() {
             page += &format!("\n| argument | meaning |\n| --- | --- |\n{rows}");
         }
-        page += &command.get_after_help().map_or(String::new(), |notes| format!("\n```text\n{notes}\n```\n"));
+        page += &markdown_notes(command);
     }
     page
 }
 
+/// A command's examples, as a block of their own.
+fn markdown_notes(command: &Command) -> String {
+    command.get_after_help().map_or(String::new(), |notes| format!("\n```text\n{notes}\n```\n"))
+}
+
 fn row(argument: &Arg) -> String {
-    let short = argument.get_short().filter(|_| argument.get_long().is_some());
-    let short = short.map_or(String::new(), |letter| format!("`-{letter}`, "));
+    let short = match argument.get_short() {
+        Some(letter) if argument.get_long().is_some() => format!("`-{letter}`, "),
+        _ => String::new(),
+    };
     let help = argument.get_long_help().or(argument.get_help()).map(ToString::to_string).unwrap_or_default();
     let mut meaning = cell(&help);
     if argument.get_action().takes_values() {

@@ -2,12 +2,11 @@
 
 use super::input::InputFlags;
 use super::machine::ThreadFlags;
-use super::{Outcome, console};
-use rayon::prelude::*;
+use super::outcome::Outcome;
+use super::{console, json};
 use raywright::Result;
-use raywright::mesh::Topology;
-use raywright::scene::{Drawn, Measurements, MeshId, Outline, Survey};
-use serde::Serialize;
+use raywright::jobs::info::SceneInfo;
+use raywright::scene::{Measurements, Outline, Survey};
 use std::path::PathBuf;
 
 /// Material names past this many are only counted, except in JSON.
@@ -34,34 +33,18 @@ pub struct Arguments {
     threads: ThreadFlags,
 }
 
-#[derive(Serialize)]
-struct Report<'a> {
-    #[serde(flatten)]
-    measurements: Measurements,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    topology: Option<Vec<MeshReport<'a>>>,
-}
-
-#[derive(Serialize)]
-struct MeshReport<'a> {
-    mesh: &'a str,
-    #[serde(flatten)]
-    topology: Topology,
-}
-
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
     arguments.threads.start()?;
     let scene = arguments.input.load(&arguments.scene)?.scene;
     let survey = Survey::new(&scene)?;
-    let of_mesh = |id: MeshId| MeshReport { mesh: &scene[id].name, topology: Topology::of(&scene[id].mesh) };
-    let of_all = || Drawn::of(&survey).meshes.into_par_iter().map(of_mesh).collect();
-    let (measurements, topology) = rayon::join(|| Measurements::of(&survey), || arguments.topology.then(of_all));
+    let info = SceneInfo::new(&survey, arguments.topology);
     if arguments.json {
-        console::print_json(&Report { measurements, topology })?;
+        json::print(&info)?;
     } else {
-        let tables = topology.iter().flatten().map(|entry| format!("Topology of {}\n{}", entry.mesh, entry.topology));
-        let sections: Vec<_> =
-            [summary(&measurements), Outline(&survey).to_string()].into_iter().chain(tables).collect();
+        let mut sections = vec![summary(&info.measurements), Outline(&survey).to_string()];
+        for entry in info.topology.unwrap_or_default() {
+            sections.push(format!("Topology of {}\n{}", entry.mesh, entry.topology));
+        }
         console::print(console::printable(&sections.join("\n\n")))?;
     }
     Ok(Outcome::Done)
@@ -70,10 +53,14 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
 fn summary(measured: &Measurements) -> String {
     let mark = if measured.estimated { " (estimate)" } else { "" };
     let point = |point: [f64; 3]| format!("[{}]", point.map(figure).join(", "));
-    let (bounds, size) = measured.bounds.map_or(("none".to_owned(), "none".to_owned()), |[min, max]| {
-        let size = [0, 1, 2].map(|axis| figure(max[axis] - min[axis])).join(" × ");
-        (format!("{} to {}{mark}", point(min), point(max)), size)
-    });
+    let bounds = match measured.bounds {
+        Some([min, max]) => format!("{} to {}{mark}", point(min), point(max)),
+        None => "none".to_owned(),
+    };
+    let size = match measured.bounds {
+        Some([min, max]) => [0, 1, 2].map(|axis| figure(max[axis] - min[axis])).join(" × "),
+        None => "none".to_owned(),
+    };
     let names = &measured.materials;
     let materials = match names.len() {
         0 => "0".to_owned(),

@@ -32,27 +32,35 @@ impl InputFlags {
 
     /// Loads a scene file or a bare model, and prints its warnings.
     pub fn load(&self, path: &Path) -> Result<Loaded> {
-        self.load_or_list_files(path).map_err(|(error, _)| error)
+        self.try_to_load(path).loaded
     }
 
-    /// Like [`Self::load`], and a failure also gives the files that were tried.
-    ///
-    /// Of several errors it prints all but the last, which is left to the caller like any other.
-    pub fn load_or_list_files(&self, path: &Path) -> Result<Loaded, (Error, Vec<PathBuf>)> {
-        let result = scene_file::examine(path, &self.options());
-        let warnings = result.as_ref().map_or_else(|failure| &failure.warnings, |loaded| &loaded.warnings);
-        warnings.iter().for_each(console::warning);
-        result.map_err(|LoadFailure { mut errors, files, .. }| {
-            let last = if errors.len() > MOST_ERRORS {
-                errors.truncate(MOST_ERRORS);
-                Error::file(path, "there are more errors; `raywright check` lists them all")
-            } else {
-                errors.remove(errors.len() - 1)
-            };
-            errors.iter().for_each(console::error);
-            (last, files)
-        })
+    /// Like [`Self::load`]. Of several errors it prints all but the last, which is left to the caller like any other.
+    pub fn try_to_load(&self, path: &Path) -> LoadAttempt {
+        match scene_file::examine(path, &self.options()) {
+            Ok(loaded) => {
+                console::warnings(&loaded.warnings);
+                LoadAttempt { files: loaded.files.clone(), loaded: Ok(loaded) }
+            }
+            Err(LoadFailure { mut errors, warnings, files, .. }) => {
+                let last = if errors.len() > MOST_ERRORS {
+                    errors.truncate(MOST_ERRORS);
+                    Error::file(path, "there are more errors; `raywright check` lists them all")
+                } else {
+                    errors.remove(errors.len() - 1)
+                };
+                console::warnings(&warnings);
+                console::errors(&errors);
+                LoadAttempt { files, loaded: Err(last) }
+            }
+        }
     }
+}
+
+pub struct LoadAttempt {
+    pub loaded: Result<Loaded>,
+    /// The files that were read or tried.
+    pub files: Vec<PathBuf>,
 }
 
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -66,9 +74,6 @@ pub struct StudioFlags {
     /// Replace materials by clay, plastic, porcelain, rubber, gold, copper, steel, chrome, glass, frosted or a colour
     #[arg(long, value_name = "NAME", help_heading = "Studio")]
     material: Option<Material>,
-    /// Set by a command that will go round the scene.
-    #[arg(skip)]
-    pub turns: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -80,18 +85,20 @@ enum SkyFlag {
 
 fn parse_sky(text: &str) -> Result<SkyFlag> {
     let preset: Result<SkyPreset, serde::de::value::Error> = SkyPreset::deserialize(text.into_deserializer());
-    let image = Path::new(text).extension().map(|_| SkyFlag::Image(text.into()));
-    let sky = preset.ok().map(SkyFlag::Preset).or(parse_color(text).map(SkyFlag::Color)).or(image);
-    sky.ok_or(Error::new("expected studio, daylight, sunset, a colour or an image file"))
+    if let Ok(preset) = preset {
+        Ok(SkyFlag::Preset(preset))
+    } else if let Some(color) = parse_color(text) {
+        Ok(SkyFlag::Color(color))
+    } else if Path::new(text).extension().is_some() {
+        Ok(SkyFlag::Image(text.into()))
+    } else {
+        Err(Error::new("expected studio, daylight, sunset, a colour or an image file"))
+    }
 }
 
 impl StudioFlags {
     pub fn material(&self) -> Option<&Material> {
         self.material.as_ref()
-    }
-
-    pub fn view(&self) -> Option<View> {
-        self.view
     }
 
     /// The image that `--environment` names.
@@ -101,6 +108,11 @@ impl StudioFlags {
 
     /// Applies the flags, and gives the scene what it still lacks. Apply `--size` first, as framing depends on it.
     pub fn furnish(&self, loaded: &mut Loaded) -> Result<()> {
+        self.studio_for(loaded)?.furnish(&mut loaded.scene, loaded.is_bare_model)
+    }
+
+    /// The studio that the flags describe. A sky image joins the scene's files, and may become its background.
+    pub fn studio_for(&self, loaded: &mut Loaded) -> Result<Studio> {
         let sky = match &self.environment {
             None => None,
             Some(SkyFlag::Preset(preset)) => Some(preset.sky()),
@@ -109,7 +121,8 @@ impl StudioFlags {
                 let files = Files::default();
                 loaded.files.push(path.clone());
                 let image = files.image(path)?;
-                files.finish().1.iter().for_each(console::warning);
+                let (_, warnings) = files.finish();
+                console::warnings(&warnings);
                 // Whoever brings a sky wants to see it, unless they have asked for a backdrop too.
                 if loaded.scene.settings.background == Studio::settings().background {
                     loaded.scene.settings.background = Background::Environment;
@@ -117,12 +130,6 @@ impl StudioFlags {
                 Some(Sky::Image(image))
             }
         };
-        let studio = Studio {
-            view: self.view,
-            environment: sky.map(Into::into),
-            material: self.material.clone(),
-            turns: self.turns,
-        };
-        studio.furnish(&mut loaded.scene, loaded.is_bare_model)
+        Ok(Studio { view: self.view, environment: sky.map(Into::into), material: self.material.clone(), turns: false })
     }
 }

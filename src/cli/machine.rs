@@ -1,8 +1,9 @@
 //! The flags that choose how work is done, and never change its result.
 
+use raywright::Result;
 use raywright::accel::{Options, PlaneStrategy, Structure};
+use raywright::jobs::threads;
 use raywright::math::Isa;
-use raywright::{Error, Result};
 use std::num::NonZeroU16;
 
 #[derive(clap::Args, Clone, Debug)]
@@ -16,13 +17,7 @@ pub struct ThreadFlags {
 impl ThreadFlags {
     /// Starts the pool that all parallel work runs on.
     pub fn start(&self) -> Result<()> {
-        let threads = self.threads.map_or(0, |threads| threads.get().into());
-        // Scene graphs are walked recursively, to the limit of their depth.
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .stack_size(16 << 20)
-            .build_global()
-            .map_err(|error| Error::new(format!("cannot start the threads: {error}")))
+        threads::start(self.threads)
     }
 }
 

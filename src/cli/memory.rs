@@ -1,6 +1,6 @@
 //! Turns running out of memory, which would abort the program, into an error message and exit code 2.
 
-use super::Outcome;
+use super::outcome::Outcome;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::Write;
 

@@ -1,10 +1,11 @@
 //! `raywright merge`.
 
+use super::console::{self, listed};
+use super::outcome::Outcome;
 use super::render::flags::FinishFlags;
-use super::render::targets::{check_pictures, listed};
-use super::{Outcome, console};
 use raywright::formats::{check_not_input, image_file};
-use raywright::jobs::{Denoiser, Parts};
+use raywright::jobs::Parts;
+use raywright::jobs::outputs::check_pictures;
 use raywright::{Error, Result};
 use std::path::PathBuf;
 
@@ -39,22 +40,21 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
     check_pictures(&arguments.output, arguments.finish.layers)?;
-    arguments.output.iter().try_for_each(|path| check_not_input(path, &arguments.parts))?;
+    for path in &arguments.output {
+        check_not_input(path, &arguments.parts)?;
+    }
     let parts = Parts::open(&arguments.parts)?;
     let unfinished: Vec<_> = parts.unfinished().map(PathBuf::from).collect();
     if !(unfinished.is_empty() || arguments.unfinished) {
         let advice = "go on rendering with --checkpoint, or merge what there is with --unfinished";
         return Err(Error::new(format!("unfinished: {}; {advice}", listed(&unfinished))));
     }
-    let mut plan = parts.plan();
-    arguments.finish.apply(&mut plan.finish);
-    if plan.keeps_layers() && !parts.have_layers() {
-        return Err(Error::new("the parts have no layers; render them with --layers or --denoise"));
+    let mut finish = parts.plan().finish;
+    arguments.finish.apply(&mut finish);
+    let picture = parts.picture(finish)?;
+    for path in &arguments.output {
+        image_file::save(path, &picture, finish.encoding())?;
     }
-    let denoiser = plan.finish.denoise.then(Denoiser::load).transpose()?;
-
-    let (picture, _) = plan.develop(&parts.merge()?, denoiser.as_ref(), || false)?;
-    arguments.output.iter().try_for_each(|path| image_file::save(path, &picture, plan.finish.encoding()))?;
     if !arguments.quiet {
         console::note(format_args!("Wrote {}: {}x{}", listed(&arguments.output), picture.size.x, picture.size.y));
     }

@@ -1,8 +1,9 @@
 //! `raywright mesh`.
 
+use super::console;
 use super::input::InputFlags;
 use super::machine::ThreadFlags;
-use super::{Outcome, console};
+use super::outcome::Outcome;
 use raywright::formats::mesh_file::{self, MeshFile};
 use raywright::mesh::{self, Mesh, Repairs};
 use raywright::scene::{SceneMesh, Survey};
@@ -63,7 +64,10 @@ struct Common {
 }
 
 fn parse_ratio(text: &str) -> Result<f64> {
-    text.parse().ok().filter(|&ratio| ratio > 0.0 && ratio <= 1.0).ok_or(Error::new("expected above 0 and at most 1"))
+    match text.parse() {
+        Ok(ratio) if ratio > 0.0 && ratio <= 1.0 => Ok(ratio),
+        _ => Err(Error::new("expected above 0 and at most 1")),
+    }
 }
 
 pub fn run(Arguments { operation }: &Arguments) -> Result<Outcome> {
@@ -79,18 +83,22 @@ pub fn run(Arguments { operation }: &Arguments) -> Result<Outcome> {
         return Err(in_input(Error::new("there are no triangles")));
     }
 
-    let (mut warnings, before) = (Vec::new(), mesh.triangles.len());
+    let before = mesh.triangles.len();
+    let mut warnings = Vec::new();
     let mut warn = |warning| warnings.push(in_input(warning));
     let materials: Vec<_> = materials.iter().map(|id| id.map(|id| &loaded.scene[id])).collect();
     let file = MeshFile::new(&common.output, &materials, &loaded.files, &mut warn)?;
     let (mesh, details) = operation.apply(mesh, &mut warn).map_err(in_input)?;
-    if let Some(first) = warnings.first().filter(|_| common.input.options().strict) {
+    if common.input.options().strict
+        && let Some(first) = warnings.first()
+    {
         return Err(first.clone());
     }
-    warnings.iter().for_each(console::warning);
+    console::warnings(&warnings);
     file.save(&mesh)?;
     if !common.quiet {
-        let (path, after) = (common.output.display(), mesh.triangles.len());
+        let path = common.output.display();
+        let after = mesh.triangles.len();
         console::note(format_args!("wrote {path}: {after} triangles from {before}{details}"));
     }
     Ok(Outcome::Done)

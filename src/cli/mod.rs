@@ -11,10 +11,12 @@ mod generate;
 mod info;
 mod init;
 mod input;
+mod json;
 mod machine;
 mod memory;
 mod merge;
 mod mesh;
+mod outcome;
 mod preview;
 mod progress;
 mod render;
@@ -24,7 +26,8 @@ mod stats;
 mod test;
 mod values;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use outcome::Outcome;
 use std::process::ExitCode;
 
 /// A fast CPU ray tracer that gives the same bytes from every structure, thread count and CPU
@@ -46,7 +49,7 @@ Exit codes: 0 done, 1 pictures differ or a test failed, 2 error, 130 or 143 stop
 
 #[derive(Subcommand)]
 enum Command {
-    Render(Box<render::Arguments>),
+    Render(Box<render::arguments::Arguments>),
     Init(init::Arguments),
     Info(info::Arguments),
     Check(check::Arguments),
@@ -61,24 +64,10 @@ enum Command {
     Generate(generate::Arguments),
 }
 
-/// How a command ended, and its exit code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Outcome {
-    Done = 0,
-    /// Pictures differ, or a test failed.
-    Different = 1,
-    /// Errors were met, and have been reported.
-    Failed = 2,
-    #[cfg(unix)]
-    HungUp = 129,
-    Interrupted = 130,
-    Terminated = 143,
-}
-
 /// Runs the command that the process was started with.
 pub fn run() -> ExitCode {
     let result = match Cli::parse().command {
-        Command::Render(arguments) => render::run(&arguments),
+        Command::Render(arguments) => render::run(&arguments, Cli::command),
         Command::Init(arguments) => init::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
@@ -89,8 +78,8 @@ pub fn run() -> ExitCode {
         Command::Mesh(arguments) => mesh::run(&arguments),
         Command::Draw(arguments) => draw::run(&arguments),
         Command::Merge(arguments) => merge::run(&arguments),
-        Command::Slurm(arguments) => slurm::run(&arguments),
-        Command::Generate(arguments) => generate::run(&arguments),
+        Command::Slurm(arguments) => slurm::run(&arguments, Cli::command),
+        Command::Generate(arguments) => generate::run(&arguments, Cli::command()),
     };
     let outcome = result.unwrap_or_else(|error| {
         console::error(&error);

@@ -8,10 +8,15 @@ use std::time::{Duration, Instant};
 
 const STEPS: u64 = 1_000_000;
 
+/// When the first report came, and how far the work was then. A resumed render does not start at 0.
+struct FirstReport {
+    time: Instant,
+    position: u64,
+}
+
 pub struct Bar {
     bar: ProgressBar,
-    /// When the first report came, and how far the work was then. A resumed render does not start at 0.
-    first: Arc<OnceLock<(Instant, u64)>>,
+    first: Arc<OnceLock<FirstReport>>,
     is_quiet: bool,
 }
 
@@ -34,19 +39,17 @@ impl Bar {
     /// Cheap enough to call for every wave of samples.
     pub fn set(&self, fraction: f64) {
         let position = (fraction * STEPS as f64) as u64;
-        self.first.get_or_init(|| (Instant::now(), position));
+        self.first.get_or_init(|| FirstReport { time: Instant::now(), position });
         self.bar.set_position(position);
     }
 
     /// Prints where the work stands, if there is no terminal to draw the bar in.
     pub fn log(&self) {
         if self.bar.is_hidden() && !self.is_quiet {
-            let (name, position) = (self.bar.prefix(), self.bar.position());
-            console::note(format_args!(
-                "{name}: {}%, {}",
-                position * 100 / STEPS,
-                time_left(self.first.get(), position)
-            ));
+            let position = self.bar.position();
+            let percent = position * 100 / STEPS;
+            let left = time_left(self.first.get(), position);
+            console::note(format_args!("{}: {percent}%, {left}", self.bar.prefix()));
         }
     }
 
@@ -68,10 +71,10 @@ impl Drop for Bar {
 }
 
 /// By the mean speed since the start, as a render's speed swings with the part of the picture that it is in.
-fn time_left(first: Option<&(Instant, u64)>, position: u64) -> String {
-    let estimate = |&(start, from): &(Instant, u64)| {
-        let ratio = STEPS.saturating_sub(position) as f64 / position.checked_sub(from)? as f64;
-        Duration::try_from_secs_f64(start.elapsed().as_secs_f64() * ratio).ok()
+fn time_left(first: Option<&FirstReport>, position: u64) -> String {
+    let estimate = |first: &FirstReport| {
+        let ratio = STEPS.saturating_sub(position) as f64 / position.checked_sub(first.position)? as f64;
+        Duration::try_from_secs_f64(first.time.elapsed().as_secs_f64() * ratio).ok()
     };
     first.and_then(estimate).map_or("starting".to_owned(), |left| format!("{} left", HumanDuration(left)))
 }

@@ -1,6 +1,6 @@
 //! Ctrl-C, SIGTERM and SIGHUP. They end the program at once, unless there is work to be saved first.
 
-use super::Outcome;
+use super::outcome::Outcome;
 use raywright::{Error, Result};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
@@ -35,10 +35,13 @@ pub struct Signals {
 impl Signals {
     pub fn install() -> Result<Self> {
         let signals = Self { caught: Arc::default(), exits_at_once: Arc::new(true.into()) };
-        for &(signal, outcome) in SIGNALS.iter().filter(|(signal, _)| !is_ignored(*signal)) {
-            flag::register_conditional_shutdown(signal, outcome as i32, Arc::clone(&signals.exits_at_once))
-                .and_then(|_| flag::register_usize(signal, Arc::clone(&signals.caught), outcome as usize))
-                .map_err(Error::new)?;
+        for &(signal, outcome) in SIGNALS {
+            if is_ignored(signal) {
+                continue;
+            }
+            let exits_at_once = Arc::clone(&signals.exits_at_once);
+            flag::register_conditional_shutdown(signal, outcome as i32, exits_at_once).map_err(Error::new)?;
+            flag::register_usize(signal, Arc::clone(&signals.caught), outcome as usize).map_err(Error::new)?;
         }
         Ok(signals)
     }

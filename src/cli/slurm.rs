@@ -2,12 +2,14 @@
 //!
 //! Each shard's part is also its checkpoint. So a shard that is requeued or submitted again goes on where it was.
 
-use super::command_line::CommandLine;
+use super::command_line::{CommandLine, Definition};
+use super::console::{self, listed};
 use super::machine::TracingFlags;
+use super::outcome::Outcome;
 use super::render::flags::{PictureFlags, parse_seconds};
-use super::render::targets::{check_pictures, listed, replace, suffixed};
-use super::{Outcome, console};
+use bstr::{ByteSlice, ByteVec};
 use raywright::formats::{check_not_input, write_atomically};
+use raywright::jobs::outputs::check_pictures;
 use raywright::jobs::{Checkpoints, Denoiser, Plan, Shard};
 use raywright::{Error, Result};
 use std::ffi::OsString;
@@ -63,13 +65,13 @@ pub struct Arguments {
     tracing: TracingFlags,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Outcome> {
-    let folder = arguments.folder.clone().unwrap_or_else(|| suffixed(&arguments.output[0], ".parts"));
+pub fn run(arguments: &Arguments, definition: Definition) -> Result<Outcome> {
+    let folder = arguments.folder.clone().unwrap_or_else(|| arguments.output[0].with_added_extension("parts"));
     let folder = std::path::absolute(&folder).map_err(|error| Error::file(&folder, error))?;
     check(arguments, &folder)?;
     std::fs::create_dir_all(&folder).map_err(|error| Error::file(&folder, error))?;
     let program = CommandLine::new(std::env::current_exe().map_err(Error::new)?);
-    write_script(&folder.join("shard.sh"), &shard_command(arguments, program.clone(), &folder))?;
+    write_script(&folder.join("shard.sh"), &shard_command(arguments, definition, program.clone(), &folder))?;
     write_script(&folder.join("merge.sh"), &merge_command(arguments, program, &folder))?;
 
     let cpus = arguments.cpus.map_or("--exclusive".to_owned(), |cpus| format!("--cpus-per-task={cpus}"));
@@ -81,7 +83,8 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
         error.with_excerpt(format!("The shards are job {shards}. Once they are done, merge them with: {script}"))
     })?;
     if !arguments.dry_run {
-        let (outputs, folder) = (listed(&arguments.output), listed(&[folder]));
+        let outputs = listed(&arguments.output);
+        let folder = listed(&[folder]);
         console::note(format_args!("Job {shards} renders the shards into {folder}; job {merge} then writes {outputs}"));
         console::print(merge)?;
     }
@@ -94,33 +97,38 @@ fn check(arguments: &Arguments, folder: &Path) -> Result<()> {
     flags.check()?;
     check_pictures(&arguments.output, flags.finish.layers)?;
     arguments.tracing.cpu.threads.start()?;
-    flags.finish.denoise.then(Denoiser::load).transpose()?;
+    if flags.finish.denoise {
+        Denoiser::load()?;
+    }
     let mut loaded = flags.input.load(&arguments.scene)?;
     let plan = flags.plan(&mut loaded.scene.settings)?;
     flags.studio.furnish(&mut loaded)?;
-    arguments.output.iter().try_for_each(|path| check_not_input(path, &loaded.files))?;
-    let earlier = (0..arguments.shards).find(|&index| part(folder, index).exists());
-    earlier.map_or(Ok(()), |index| {
-        let shard = Some(Shard { index, count: arguments.shards });
-        Checkpoints::new(&loaded.scene, Plan { shard, ..plan }).check(&part(folder, index))
-    })
+    for path in &arguments.output {
+        check_not_input(path, &loaded.files)?;
+    }
+    let Some(index) = (0..arguments.shards).find(|&index| part(folder, index).exists()) else { return Ok(()) };
+    let shard = Some(Shard { index, count: arguments.shards });
+    Checkpoints::new(&loaded.scene, Plan { shard, ..plan }).check(&part(folder, index))
 }
 
 fn part(folder: &Path, index: u32) -> PathBuf {
     folder.join(format!("{index}.part"))
 }
 
-fn shard_command(arguments: &Arguments, program: CommandLine, folder: &Path) -> Vec<u8> {
-    let render = program.word("render").paths([&arguments.scene]).own_flags_except(&OWN_FLAGS).quoted();
+fn shard_command(arguments: &Arguments, definition: Definition, program: CommandLine, folder: &Path) -> Vec<u8> {
+    let render = program.word("render").paths([&arguments.scene]).own_flags_except(definition, &OWN_FLAGS).quoted();
     let shard = format!(" --shard \"$SLURM_ARRAY_TASK_ID/{}\"", arguments.shards);
     let part = [&CommandLine::new(folder).quoted()[..], b"/\"$SLURM_ARRAY_TASK_ID\".part"].concat();
     [&render[..], shard.as_bytes(), b" --output ", &part, b" --checkpoint ", &part].concat()
 }
 
 fn merge_command(arguments: &Arguments, program: CommandLine, folder: &Path) -> Vec<u8> {
-    let merge = program.word("merge").paths((0..arguments.shards).map(|index| part(folder, index)));
-    let merge = arguments.output.iter().fold(merge, |merge, output| merge.flag("output", output));
-    if arguments.time_limit.is_some() { merge.word("--unfinished") } else { merge }.quoted()
+    let parts = (0..arguments.shards).map(|index| part(folder, index));
+    let mut merge = program.word("merge").paths(parts).outputs(&arguments.output);
+    if arguments.time_limit.is_some() {
+        merge = merge.word("--unfinished");
+    }
+    merge.quoted()
 }
 
 /// With `exec`, Slurm's SIGTERM reaches the program itself, which saves before it ends.
@@ -133,26 +141,31 @@ fn write_script(path: &Path, command: &[u8]) -> Result<()> {
 
 /// Submits one of the scripts, and returns the job's number.
 fn submit(arguments: &Arguments, folder: &Path, script: &str, log: &str, options: &[String]) -> Result<String> {
-    let common = ["--parsable", "--requeue", "--open-mode=append", "--nodes=1", "--ntasks=1"];
-    let sbatch = common
-        .into_iter()
-        .chain(options.iter().map(String::as_str))
-        .fold(CommandLine::new("sbatch"), CommandLine::word);
-    let sbatch = sbatch.word(format!("--job-name=raywright-{script}")).flag("output", literal(folder).join(log));
-    let sbatch = arguments.sbatch.iter().fold(sbatch, CommandLine::word).word(folder.join(format!("{script}.sh")));
+    let sbatch = CommandLine::new("sbatch")
+        .words(["--parsable", "--requeue", "--open-mode=append", "--nodes=1", "--ntasks=1"])
+        .words(options)
+        .word(format!("--job-name=raywright-{script}"))
+        .flag("output", literal(folder).join(log))
+        .words(&arguments.sbatch)
+        .word(folder.join(format!("{script}.sh")));
     if arguments.dry_run {
-        return console::print(sbatch).map(|()| "JOB".to_owned());
+        console::print(sbatch)?;
+        return Ok("JOB".to_owned());
     }
     let answer = sbatch.to_command().stderr(Stdio::inherit()).output();
     let answer = answer.map_err(|error| Error::new(format!("cannot run sbatch, Slurm's submit command: {error}")))?;
     // The answer is NUMBER, or NUMBER;CLUSTER.
-    let job = String::from_utf8_lossy(&answer.stdout).trim().split(';').next().and_then(|job| job.parse::<u64>().ok());
-    let job = job.filter(|_| answer.status.success()).ok_or(Error::new(format!("sbatch refused the {script} job")))?;
-    Ok(job.to_string())
+    let text = String::from_utf8_lossy(&answer.stdout);
+    let number = text.trim().split(';').next().unwrap_or_default();
+    match number.parse::<u64>() {
+        Ok(job) if answer.status.success() => Ok(job.to_string()),
+        _ => Err(Error::new(format!("sbatch refused the {script} job"))),
+    }
 }
 
 /// A path as Slurm must be given it in a log's name, where `%` starts a pattern and a backslash turns patterns off.
 fn literal(path: &Path) -> PathBuf {
-    let has_backslash = path.as_os_str().as_encoded_bytes().contains(&b'\\');
-    if has_backslash { replace(path, br"\", br"\\") } else { replace(path, b"%", b"%%") }
+    let bytes = path.as_os_str().as_encoded_bytes();
+    let escaped = if bytes.contains(&b'\\') { bytes.replace(br"\", br"\\") } else { bytes.replace(b"%", b"%%") };
+    escaped.into_path_buf_lossy()
 }

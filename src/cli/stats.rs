@@ -1,9 +1,11 @@
 //! `--stats`: how long each stage of a command took.
 
+use super::json;
 use raywright::formats::image_file::Format;
 use raywright::formats::{check_writable, model, write_atomically};
 use raywright::{Error, Result};
-use serde_json::{Map, Value};
+use serde_json::Value;
+use std::io::Write;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -19,7 +21,12 @@ pub fn check_output(path: &Path) -> Result<()> {
 /// Wall time, stage by stage.
 pub struct Stopwatch {
     start: Instant,
-    stages: Vec<(&'static str, f64)>,
+    stages: Vec<Stage>,
+}
+
+struct Stage {
+    name: &'static str,
+    seconds: f64,
 }
 
 impl Stopwatch {
@@ -35,12 +42,16 @@ impl Stopwatch {
         result
     }
 
-    pub fn add(&mut self, stage: &'static str, time: Duration) {
-        self.stages.push((stage, time.as_secs_f64()));
+    pub fn add(&mut self, name: &'static str, time: Duration) {
+        let seconds = time.as_secs_f64();
+        match self.stages.iter_mut().find(|stage| stage.name == name) {
+            Some(stage) => stage.seconds += seconds,
+            None => self.stages.push(Stage { name, seconds }),
+        }
     }
 
-    pub fn seconds(&self, stage: &str) -> f64 {
-        self.stages.iter().filter(|(name, _)| *name == stage).map(|(_, seconds)| seconds).sum()
+    pub fn seconds(&self, name: &str) -> f64 {
+        self.stages.iter().find(|stage| stage.name == name).map_or(0.0, |stage| stage.seconds)
     }
 
     pub fn total(&self) -> f64 {
@@ -49,12 +60,15 @@ impl Stopwatch {
 
     /// Writes a JSON object of figures, with the times added under `seconds`, and the peak memory.
     pub fn write(&self, path: &Path, mut figures: Value) -> Result<()> {
-        let stages =
-            self.stages.iter().map(|&(stage, _)| (stage, self.seconds(stage))).chain([("total", self.total())]);
-        figures["seconds"] =
-            stages.map(|(stage, seconds)| (stage.to_owned(), seconds.into())).collect::<Map<_, _>>().into();
+        let mut seconds = json::object(&[]);
+        for stage in &self.stages {
+            seconds[stage.name] = stage.seconds.into();
+        }
+        seconds["total"] = self.total().into();
+        figures["seconds"] = seconds;
         figures["peak_memory_bytes"] = peak_memory().into();
-        write_atomically(path, |file| Ok(serde_json::to_writer_pretty(file, &figures)?))
+        let text = json::pretty(&figures)?;
+        write_atomically(path, |file| file.write_all(text.as_bytes()))
     }
 }
 

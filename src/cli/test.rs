@@ -2,9 +2,10 @@
 
 use super::input::InputFlags;
 use super::machine::TracingFlags;
+use super::outcome::Outcome;
 use super::progress::Bar;
 use super::values::parse_size;
-use super::{Outcome, console};
+use super::{console, json};
 use clap::builder::styling::AnsiColor;
 use raywright::formats::test_report::{self, Entry, Status};
 use raywright::formats::{Loaded, check_extension};
@@ -65,14 +66,22 @@ Exit codes: 0 all passed, 1 a test failed, 2 error. Noise alone fails under one 
 
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let suite = Suite::find(&arguments.folder, &arguments.names)?;
-    arguments.report.iter().try_for_each(|path| check_extension(path, &["html", "htm"]))?;
-    arguments.junit.iter().try_for_each(|path| check_extension(path, &["xml"]))?;
-    suite.orphans.iter().for_each(|orphan| console::warning(&Error::file(orphan, "this reference has no scene")));
+    if let Some(path) = &arguments.report {
+        check_extension(path, &["html", "htm"])?;
+    }
+    if let Some(path) = &arguments.junit {
+        check_extension(path, &["xml"])?;
+    }
+    for orphan in &suite.orphans {
+        console::warning(&Error::file(orphan, "this reference has no scene"));
+    }
     arguments.tracing.cpu.threads.start()?;
-    let mode = match (arguments.update, arguments.exact) {
-        (true, _) => Mode::Update,
-        (_, true) => Mode::Exact,
-        _ => Mode::Statistical,
+    let mode = if arguments.update {
+        Mode::Update
+    } else if arguments.exact {
+        Mode::Exact
+    } else {
+        Mode::Statistical
     };
     let options =
         Options { mode, pictures: arguments.report.is_some(), isa: arguments.tracing.cpu.simd, progress: None };
@@ -89,11 +98,10 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     }
     report(&entries, arguments)?;
     let any = |status| entries.iter().any(|entry| entry.status == status);
-    Ok(match (any(Status::Error), any(Status::Failed)) {
-        (true, _) => Outcome::Failed,
-        (_, true) => Outcome::Different,
-        _ => Outcome::Done,
-    })
+    if any(Status::Error) {
+        return Ok(Outcome::Failed);
+    }
+    Ok(if any(Status::Failed) { Outcome::Different } else { Outcome::Done })
 }
 
 fn load(case: &Case, arguments: &Arguments) -> Result<Loaded> {
@@ -121,13 +129,19 @@ fn announce(entry: &Entry, width: usize, arguments: &Arguments) -> Result<()> {
     if arguments.json || (arguments.quiet && entry.status == Status::Passed) {
         return Ok(());
     }
-    let (style, status, name) = (color.on_default().bold(), entry.status.name(), console::printable(&entry.name));
+    let style = color.on_default().bold();
+    let status = entry.status.name();
+    let name = console::printable(&entry.name);
     console::print(format_args!("{style}{status:<7}{style:#}  {name:<width$}  {summary}"))
 }
 
 fn report(entries: &[Entry], arguments: &Arguments) -> Result<()> {
     let suite = arguments.folder.to_string_lossy();
-    arguments.report.iter().try_for_each(|path| test_report::write_html(path, &suite, entries))?;
-    arguments.junit.iter().try_for_each(|path| test_report::write_junit(path, &suite, entries))?;
-    if arguments.json { console::print_json(&entries) } else { console::print(test_report::tally(entries)) }
+    if let Some(path) = &arguments.report {
+        test_report::write_html(path, &suite, entries)?;
+    }
+    if let Some(path) = &arguments.junit {
+        test_report::write_junit(path, &suite, entries)?;
+    }
+    if arguments.json { json::print(&entries) } else { console::print(test_report::tally(entries)) }
 }

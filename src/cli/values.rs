@@ -3,6 +3,17 @@
 use raywright::glam::UVec2;
 use raywright::scene::{Background, parse_color};
 use raywright::{Error, Result};
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+pub fn parse_within<T: FromStr + PartialOrd + Display>(text: &str, range: RangeInclusive<T>) -> Result<T> {
+    match text.parse() {
+        Ok(number) if range.contains(&number) => Ok(number),
+        _ => Err(Error::new(format!("expected a number from {} to {}", range.start(), range.end()))),
+    }
+}
+
 /// Two whole numbers with one of `separators` between them.
 pub fn parse_pair(text: &str, separators: &[char]) -> Option<UVec2> {
     let (first, second) = text.split_once(separators)?;

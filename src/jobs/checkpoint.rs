@@ -1,44 +1,14 @@
 //! Saves a film with a label of what it shows, and takes back only one that a render can go on from.
 
 use super::fingerprint::Fingerprint;
-use super::{Goal, Plan};
-use crate::formats::film_file::{self, Header};
+use super::label::Label;
+use super::plan::Plan;
+use crate::formats::film_file;
 use crate::render::{Film, SAMPLING_VERSION, Tile};
-use crate::scene::Scene;
+use crate::scene::{Scene, Settings};
 use crate::{Error, Result};
-use serde::{Deserialize, Serialize};
 use std::path::Path;
-use std::sync::OnceLock;
-
-/// What a stored film shows.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Label {
-    pub sampling_version: u32,
-    pub scene: Fingerprint,
-    pub plan: Plan,
-    /// Which of a turntable's frames it is.
-    pub frame: u32,
-    /// Samples held, over all pixels.
-    pub samples: u64,
-    pub is_finished: bool,
-}
-
-impl Label {
-    /// Why the samples under two labels must not meet in one picture.
-    pub fn conflict(&self, other: &Self) -> Option<String> {
-        if self.sampling_version != other.sampling_version {
-            Some("was made by a release that samples in another way".to_owned())
-        } else if let Some(aspects) = self.scene.differences(&other.scene) {
-            Some(format!("is of a different scene or settings (it differs in: {aspects})"))
-        } else if self.plan.crop != other.plan.crop {
-            Some("has a different crop".to_owned())
-        } else if self.plan.frames != other.plan.frames {
-            Some("has a different number of turntable frames".to_owned())
-        } else {
-            None
-        }
-    }
-}
+use std::sync::{Arc, OnceLock};
 
 /// A film that was read back.
 #[derive(Debug)]
@@ -49,18 +19,38 @@ pub struct Resumed {
     pub frame: u32,
 }
 
+/// The hashes of a scene's contents. They are taken on first use, as most renders never need them.
+#[derive(Clone, Default)]
+pub(super) struct ContentHashes(Arc<OnceLock<Fingerprint>>);
+
+impl ContentHashes {
+    fn of(&self, scene: &Scene) -> &Fingerprint {
+        if let Some(known) = self.0.get() {
+            return known;
+        }
+        // Not inside `get_or_init`: a thread that waits for the pool may pick up a task that wants these too.
+        let fingerprint = Fingerprint::of_contents(scene);
+        self.0.get_or_init(|| fingerprint)
+    }
+}
+
 /// Writes and reads the checkpoints of one render. A shard's part is a checkpoint too.
+///
+/// A [`RenderJob`](super::RenderJob) does this for its own film.
 pub struct Checkpoints<'a> {
-    scene: &'a Scene,
-    plan: Plan,
-    /// Taken on first use, as most renders never need it.
-    fingerprint: OnceLock<Fingerprint>,
+    pub(super) scene: &'a Scene,
+    pub(super) contents: ContentHashes,
+    /// These and `view` stand in for the scene's own settings and camera.
+    pub(super) settings: Settings,
+    pub(super) view: Fingerprint,
+    pub(super) plan: Plan,
 }
 
 impl<'a> Checkpoints<'a> {
     /// For a scene that is furnished, as it is rendered.
     pub fn new(scene: &'a Scene, plan: Plan) -> Self {
-        Self { scene, plan, fingerprint: OnceLock::new() }
+        let view = Fingerprint::of_view(scene.camera, &scene.settings, None);
+        Self { scene, contents: ContentHashes::default(), settings: scene.settings, view, plan }
     }
 
     /// The plan that they are made under.
@@ -69,77 +59,129 @@ impl<'a> Checkpoints<'a> {
     }
 
     /// Writes a film atomically. `frame` is 0 for a still.
+    ///
+    /// It refuses a film that is not of this plan, and to write over the checkpoint of another release.
     pub fn save(&self, path: &Path, film: &Film, frame: u32) -> Result<()> {
-        let label =
-            Label { frame, samples: film.samples(), is_finished: self.plan.goal.is_reached(film), ..self.label() };
-        film_file::write(path, &label, film)
+        self.plan.check_film(film, &self.settings)?;
+        if frame >= self.plan.frame_count() {
+            return Err(Error::invalid(format!("there is no frame {frame}")));
+        }
+        check_not_of_another_release(path)?;
+        label(self.fingerprint(), self.plan, film, frame).write(path, film)
     }
 
     /// Fails if there is a file at `path` whose header shows that this render cannot go on from it.
     pub fn check(&self, path: &Path) -> Result<()> {
-        if !path.exists() {
-            return Ok(());
-        }
-        self.objection(&film_file::peek(path)?).map_or(Ok(()), |objection| Err(refusal(path, &objection)))
+        if path.exists() { self.check_label(path, &Label::peek(path)?) } else { Ok(()) }
     }
 
     /// The film at `path`, or an empty one if there is no such file. Refining it gives the sums of a single run.
     pub fn resume(&self, path: &Path) -> Result<Resumed> {
-        let empty = self.plan.film(&self.scene.settings)?;
-        if !path.exists() {
-            return Ok(Resumed { film: empty, frame: 0 });
-        }
-        self.check(path)?;
-        let (label, film): (Label, _) = film_file::read(path)?;
-        let corner = |tile: &Tile| tile.corner;
-        if film.size() != empty.size() || !film.tiles().iter().map(corner).eq(empty.tiles().iter().map(corner)) {
-            return Err(refusal(path, "has other tiles than this render"));
-        }
-        match film.tiles().iter().map(|tile| tile.samples).max() {
-            Some(most) if most > self.plan.goal.samples => {
-                Err(refusal(path, &format!("already has {most} samples in some pixels, more than are asked for")))
-            }
-            _ => Ok(Resumed { film, frame: label.frame }),
-        }
+        let film = self.plan.film(&self.settings)?;
+        if path.exists() { self.read(path, &film) } else { Ok(Resumed { film, frame: 0 }) }
     }
 
     /// Whether the file at `path` is an earlier state of this very render, so that writing over it loses nothing.
     pub fn supersedes(&self, path: &Path, film: &Film) -> bool {
-        film_file::peek(path).is_ok_and(|header: Header<Label>| {
-            let is_alike = self.objection(&header).is_none() && header.channels == film.channels();
-            is_alike && header.label.plan.frames.is_none() && header.label.samples <= film.samples()
-        })
+        let Ok(label) = Label::peek(path) else { return false };
+        let is_alike = self.check_label(path, &label).is_ok() && label.channels == film.channels();
+        is_alike && label.plan.frames.is_none() && label.samples <= film.samples()
     }
 
-    fn label(&self) -> Label {
-        let scene = self.fingerprint.get_or_init(|| Fingerprint::of(self.scene)).clone();
-        Label { sampling_version: SAMPLING_VERSION, scene, plan: self.plan, frame: 0, samples: 0, is_finished: false }
+    /// Reads a file that must exist, and have the tiles of `like`.
+    pub(super) fn read(&self, path: &Path, like: &Film) -> Result<Resumed> {
+        // The header first, so that a wrong file is not read to its end.
+        self.check_label(path, &Label::peek(path)?)?;
+        let (label, film) = Label::read(path)?;
+        let corner = |tile: &Tile| tile.corner;
+        let has_same_tiles = film.tiles().iter().map(corner).eq(like.tiles().iter().map(corner));
+        if film.size() != like.size() || !has_same_tiles {
+            return Err(refusal(path, "has other tiles than this render"));
+        }
+        if let Some(objection) = excess_samples(&film, &self.plan) {
+            return Err(refusal(path, &objection));
+        }
+        Ok(Resumed { film, frame: label.frame })
     }
 
-    fn objection(&self, Header { label, channels, .. }: &Header<Label>) -> Option<String> {
-        let (stored, wanted) = (label.plan, self.plan);
-        let objection = if let Some(conflict) = self.label().conflict(label) {
-            return Some(conflict);
-        } else if stored.shard != wanted.shard {
-            return Some(stored.shard.map_or("is of the whole picture".into(), |shard| format!("is of shard {shard}")));
-        } else if wanted.frames.is_some() && stored != wanted {
-            "belongs to a turntable whose earlier frames have other samples or another finish"
-        } else if wanted.keeps_layers() && !channels.layers {
-            "was started without layers, which denoising needs too"
-        } else if !(leads_to(stored.goal, wanted.goal) && (channels.variance || wanted.goal.noise.is_none())) {
-            "was started with a lower noise threshold, or with none"
-        } else {
-            return None;
-        };
-        Some(objection.to_owned())
+    fn fingerprint(&self) -> Fingerprint {
+        self.view.clone().with(self.contents.of(self.scene))
+    }
+
+    fn check_label(&self, path: &Path, label: &Label) -> Result<()> {
+        check_release(path, label)?;
+        match objection(label, &self.fingerprint(), &self.plan) {
+            Some(objection) => Err(refusal(path, &objection)),
+            None => Ok(()),
+        }
     }
 }
 
-/// Whether no tile on the way to one goal has passed a count at which the other would have stopped it for its noise.
-fn leads_to(first: Goal, second: Goal) -> bool {
-    second.noise.is_none_or(|second| first.noise.is_some_and(|first| first >= second))
+/// The label that this release gives a film.
+pub(super) fn label(scene: Fingerprint, plan: Plan, film: &Film, frame: u32) -> Label {
+    Label {
+        format_version: film_file::VERSION,
+        sampling_version: SAMPLING_VERSION,
+        scene,
+        plan,
+        size: film.size(),
+        channels: film.channels(),
+        frame,
+        samples: film.samples(),
+        is_finished: plan.goal.is_reached(film),
+    }
+}
+
+/// Why going on from a film with this label would not give the bytes of a single run of a scene and a plan.
+pub(super) fn objection(label: &Label, scene: &Fingerprint, wanted: &Plan) -> Option<String> {
+    if let Some(conflict) = label.conflict(scene, wanted) {
+        return Some(conflict);
+    }
+    let stored = &label.plan;
+    let lacks_variance = wanted.goal.noise.is_some() && !label.channels.variance;
+    let objection = if stored.shard != wanted.shard {
+        match stored.shard {
+            Some(shard) => return Some(format!("is of shard {shard}")),
+            None => "is of the whole picture",
+        }
+    } else if wanted.frames.is_some() && stored != wanted {
+        "belongs to a turntable whose earlier frames have other samples or another finish"
+    } else if wanted.keeps_layers() && !label.channels.layers {
+        "was started without layers, which denoising needs too"
+    } else if lacks_variance || !stored.goal.leads_to(&wanted.goal) {
+        "was started with a lower noise threshold, or with none"
+    } else {
+        return None;
+    };
+    Some(objection.to_owned())
+}
+
+/// The objection to a film that is past a plan's goal, since samples cannot be taken out again.
+pub(super) fn excess_samples(film: &Film, plan: &Plan) -> Option<String> {
+    let most = film.tiles().iter().map(|tile| tile.samples).max()?;
+    if most <= plan.goal.samples {
+        return None;
+    }
+    Some(format!("already has {most} samples in some pixels, more than are asked for"))
+}
+
+/// Fails if `path` is a checkpoint or part of another release. This one cannot tell what that is of, so it cannot
+/// tell that replacing it would lose nothing.
+pub(super) fn check_not_of_another_release(path: &Path) -> Result<()> {
+    let Some(version) = film_file::version(path) else { return Ok(()) };
+    match Label::peek(path) {
+        Ok(label) => check_release(path, &label),
+        Err(error) if version != film_file::VERSION => Err(error),
+        Err(_damaged) => Ok(()),
+    }
+}
+
+fn check_release(path: &Path, label: &Label) -> Result<()> {
+    let Some(conflict) = label.release_conflict(film_file::VERSION, SAMPLING_VERSION) else { return Ok(()) };
+    Err(refusal(path, conflict).reworded(|refusal| format!("{refusal}. `raywright merge` still gives its picture")))
 }
 
 fn refusal(path: &Path, reason: &str) -> Error {
-    Error::file(path, format!("this checkpoint {reason}; it is left as it is, so name another or delete it"))
+    let message = format!("this checkpoint {reason}; it is left as it is, so name another or delete it");
+    Error::conflict(message).in_file(path)
 }

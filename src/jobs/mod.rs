@@ -1,23 +1,53 @@
 //! Whole tasks, from files to files.
+//!
+//! | to | start at |
+//! | --- | --- |
+//! | render a scene once | [`render`] |
+//! | render it again and again, with other cameras, sizes or seeds | [`RenderJob`] |
+//! | render to files, with checkpoints, a time limit or a turntable | [`RenderJob::run`] |
+//! | join the parts of shards | [`Parts`] |
+//! | name outputs as the program does | [`outputs`] |
 
 pub mod bench;
+mod build;
 mod checkpoint;
 pub mod comparison;
 mod denoise;
 mod fingerprint;
+mod frames;
 mod goal;
 pub mod heatmap;
+pub mod info;
+mod job;
+mod label;
 mod merge;
+mod observer;
+pub mod outputs;
 mod passes;
 mod pinhole;
 mod plan;
+mod region;
 pub mod regression;
+mod run;
+mod run_options;
+mod setup;
+pub mod starter;
+pub mod threads;
 mod turntable;
+pub mod watch;
 
 pub use checkpoint::{Checkpoints, Resumed};
 pub use denoise::Denoiser;
 pub use goal::Goal;
+pub use job::{RenderJob, render};
 pub use merge::Parts;
-pub use passes::{Pace, Status, refine, render};
-pub use plan::{Crop, Finish, Plan, Shard};
+pub use observer::{RunObserver, RunReport, Stop};
+pub use passes::{Pace, Status, refine};
+pub use plan::{Finish, Plan, draft};
+pub use region::{Crop, Shard};
+pub use run_options::RunOptions;
+pub use setup::JobSetup;
 pub use turntable::Turntable;
+
+#[cfg(test)]
+mod tests;

@@ -1,14 +1,8 @@
 //! Fills a film in passes over the whole picture, so that it is worth looking at whenever it is stopped.
 
-use super::Goal;
-use super::goal::rung_above;
-use crate::Result;
-use crate::math::Isa;
-use crate::picture::Picture;
-use crate::render::{Channels, Film, Progress, Renderer, Tile};
-use crate::scene::{Drawn, Scene, Studio, Survey, World};
-use rayon::prelude::*;
-use std::borrow::Cow;
+use super::goal::{Goal, TILES_PER_TASK, rung_above};
+use crate::math::parallel;
+use crate::render::{Film, Progress, Renderer, Tile};
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
@@ -41,35 +35,8 @@ pub enum Pace {
     Gradual,
 }
 
-/// Renders a scene on all cores. It is framed if it has no camera, and lit if it has no light.
-///
-/// `report` is called every few milliseconds, from any thread. If it breaks, the picture so far is returned.
-///
-/// ```
-/// use raywright::{jobs, scene::Scene};
-/// use std::ops::ControlFlow;
-///
-/// let mut scene = Scene::default();
-/// scene.settings.size = [40, 30].into();
-/// let picture = jobs::render(&scene, |status| {
-///     eprint!("\r{:.0}%", 100.0 * status.fraction);
-///     ControlFlow::Continue(())
-/// })?;
-/// assert_eq!(picture.pixels.len(), 40 * 30);
-/// # Ok::<(), raywright::Error>(())
-/// ```
-pub fn render(scene: &Scene, report: impl Fn(Status) -> ControlFlow<()> + Sync) -> Result<Picture> {
-    scene.settings.validate()?;
-    let mut scene = Cow::Borrowed(scene);
-    if scene.camera.is_none() || (scene.environment.is_none() && !Drawn::of(&Survey::new(&scene)?).emits(&scene)) {
-        Studio::default().furnish(scene.to_mut(), false)?;
-    }
-    let world = World::new(&scene, Isa::Avx512)?;
-    let renderer = Renderer::new(&world)?;
-    let (mut film, goal) = (renderer.film(Channels::default()), Goal { samples: scene.settings.samples, noise: None });
-    let _ = refine(&renderer, &mut film, goal, Pace::Automatic, report);
-    Ok(film.develop())
-}
+/// Is told how far a render has come, and stops it by breaking.
+pub(super) type Reporter<'a> = &'a (dyn Fn(Status) -> ControlFlow<()> + Sync);
 
 /// Adds samples to a film until it reaches a goal, or `report` breaks. Calling it again goes on from there.
 pub fn refine(
@@ -79,40 +46,55 @@ pub fn refine(
     pace: Pace,
     report: impl Fn(Status) -> ControlFlow<()> + Sync,
 ) -> ControlFlow<()> {
-    let (size, channels) = (film.size(), film.channels());
+    refine_in_passes(renderer, film, goal, pace, &report)
+}
+
+/// [`refine`], compiled once.
+fn refine_in_passes(renderer: &Renderer, film: &mut Film, goal: Goal, pace: Pace, report: Reporter) -> ControlFlow<()> {
+    let size = film.size();
+    let channels = film.channels();
+    let goal = Goal { noise: goal.threshold(channels), ..goal };
     let is_fresh = film.tiles().iter().all(|tile| tile.samples == 0);
-    if pace == Pace::Automatic && is_fresh && goal.noise.is_none() && try_at_once(renderer, film, goal, &report)? {
+    if pace == Pace::Automatic && is_fresh && goal.noise.is_none() && try_at_once(renderer, film, goal, report)? {
         return Continue(());
     }
     // Tiles below the level are finished, and need not be judged again.
     let mut level = 0;
     let next_stop = |tile: &Tile, level| if tile.samples < level { 0 } else { goal.next_stop(tile, size, channels) };
-    loop {
-        let unfinished = film.tiles().par_iter().filter(|tile| next_stop(tile, level) > tile.samples);
-        let Some(lowest) = unfinished.map(|tile| tile.samples).min() else { return Continue(()) };
-        level = lowest;
-        let (end, meter) = (end_of_pass(level, goal), Meter::new(film, goal, level));
+    while let Some(fewest) = fewest_samples(film.tiles(), |tile| next_stop(tile, level) > tile.samples) {
+        level = fewest;
+        let end = end_of_pass(level, goal);
+        let meter = Meter::new(film, goal, level);
         renderer.add_samples(film, |tile| next_stop(tile, level).min(end), |step| report(meter.add(step)))?;
     }
+    Continue(())
+}
+
+/// The fewest samples that an unfinished tile has, if there is one.
+fn fewest_samples(tiles: &[Tile], is_unfinished: impl Fn(&Tile) -> bool + Sync) -> Option<u32> {
+    let fewest_in = |tiles: &[Tile]| tiles.iter().filter(|tile| is_unfinished(tile)).map(|tile| tile.samples).min();
+    let runs = parallel::map_ranges(tiles.len(), TILES_PER_TASK, |run| fewest_in(&tiles[run]));
+    runs.into_iter().flatten().min()
 }
 
 /// Renders in one pass unless that turns out to take long, and says whether it finished.
-fn try_at_once(
-    renderer: &Renderer,
-    film: &mut Film,
-    goal: Goal,
-    report: impl Fn(Status) -> ControlFlow<()> + Sync,
-) -> ControlFlow<(), bool> {
-    let (meter, start, is_cancelled) = (Meter::new(film, goal, 0), Instant::now(), AtomicBool::new(false));
+fn try_at_once(renderer: &Renderer, film: &mut Film, goal: Goal, report: Reporter) -> ControlFlow<(), bool> {
+    let meter = Meter::new(film, goal, 0);
+    if meter.total > LONG_SAMPLES {
+        return Continue(false);
+    }
+    let start = Instant::now();
+    let is_cancelled = AtomicBool::new(false);
     let watch = |step| {
-        let (status, seconds) = (meter.add(step), start.elapsed().as_secs_f64());
+        let status = meter.add(step);
+        let seconds = start.elapsed().as_secs_f64();
         if report(status).is_break() {
             is_cancelled.store(true, Relaxed);
             return Break(());
         }
         if seconds > TRIAL_SECONDS.max(LONG_SECONDS * status.fraction) { Break(()) } else { Continue(()) }
     };
-    let is_finished = meter.total <= LONG_SAMPLES && renderer.add_samples(film, |_| goal.samples, watch).is_continue();
+    let is_finished = renderer.add_samples(film, |_| goal.samples, watch).is_continue();
     if is_cancelled.into_inner() { Break(()) } else { Continue(is_finished) }
 }
 
@@ -124,7 +106,7 @@ fn end_of_pass(level: u32, goal: Goal) -> u32 {
         1..4 if goal.samples >= 16 * FULL_PASS => 4,
         1..16 if goal.samples >= 8 * FULL_PASS => 16,
         1..FULL_PASS if goal.noise.is_none() => FULL_PASS,
-        _ if goal.noise.is_none() => rung_above(level).next_multiple_of(FULL_PASS),
+        _ if goal.noise.is_none() => rung_above(level).checked_next_multiple_of(FULL_PASS).unwrap_or(u32::MAX),
         _ => rung_above(level),
     }
 }
@@ -141,8 +123,9 @@ impl Meter {
             let wanted = if tile.samples < level { 0 } else { goal.samples_wanted(tile, film.size(), film.channels()) };
             tile.area(film.size()) * u64::from(wanted.max(tile.samples))
         };
-        let total = film.tiles().par_iter().with_min_len(1 << 10).map(wanted).sum();
-        Self { done: film.samples().into(), total }
+        let tiles = film.tiles();
+        let runs = parallel::map_ranges(tiles.len(), TILES_PER_TASK, |run| tiles[run].iter().map(wanted).sum::<u64>());
+        Self { done: film.samples().into(), total: runs.iter().sum() }
     }
 
     fn add(&self, step: Progress) -> Status {

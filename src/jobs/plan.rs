@@ -1,7 +1,10 @@
 //! What a render is to make of a scene: which tiles, how many samples, and what becomes of them.
 
-use super::{Denoiser, Goal};
+use super::denoise::Denoiser;
+use super::goal::Goal;
+use super::region::{Crop, Shard};
 use crate::formats::image_file::Encoding;
+use crate::limits::Limit;
 use crate::math::check_memory;
 use crate::picture::{Picture, Tone};
 use crate::render::{Channels, Film, Tile};
@@ -9,9 +12,20 @@ use crate::scene::Settings;
 use crate::{Error, Result};
 use glam::UVec2;
 use serde::{Deserialize, Serialize};
-use std::fmt;
 use std::ops::ControlFlow;
-use std::str::FromStr;
+
+/// Each frame's files are named and checked before the first is rendered.
+const FRAMES: Limit = Limit { most: 100_000, what: "frames in a turntable" };
+/// The longer side of a draft, at most.
+const DRAFT_SIDE: u32 = 480;
+const DRAFT_SAMPLES: u32 = 8;
+
+/// The settings for a quick look: at most 480 pixels a side, in the same shape, and at most 8 samples.
+pub fn draft(settings: Settings) -> Settings {
+    let longer = u64::from(settings.size.max_element().max(DRAFT_SIDE));
+    let size = (settings.size.as_u64vec2() * u64::from(DRAFT_SIDE) + longer / 2) / longer;
+    Settings { size: size.as_uvec2().max(UVec2::ONE), samples: settings.samples.min(DRAFT_SAMPLES), ..settings }
+}
 
 /// What a render is to make of a scene. Checkpoints and parts store it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,6 +60,11 @@ impl Finish {
     pub fn encoding(&self) -> Encoding {
         Encoding { tone: self.tone, sixteen_bit: self.sixteen_bit }
     }
+
+    /// Loads the denoiser, if the picture is to be denoised.
+    pub fn denoiser(&self) -> Result<Option<Denoiser>> {
+        if self.denoise { Denoiser::load().map(Some) } else { Ok(None) }
+    }
 }
 
 impl Plan {
@@ -55,39 +74,42 @@ impl Plan {
         Self { goal: Goal { samples: settings.samples, noise: None }, crop: None, shard: None, frames: None, finish }
     }
 
-    /// Checks that the plan suits a picture of this size.
+    /// Checks that the plan makes sense, and suits a picture of this size.
     pub fn validate(&self, size: UVec2) -> Result<()> {
-        let Crop { x, y, width, height } = self.window(size);
-        let fits = |start: u32, length: u32, side: u32| length > 0 && start < side && length <= side - start;
-        if !(fits(x, width, size.x) && fits(y, height, size.y)) {
-            let crop = format!("{x},{y},{width},{height}");
-            return Err(Error::new(format!("the crop {crop} does not lie within the {}x{} picture", size.x, size.y)));
+        self.window(size).validate(size)?;
+        self.goal.validate()?;
+        FRAMES.check(self.frame_count().into())?;
+        if let Some(shard) = self.shard
+            && shard.index >= shard.count
+        {
+            return Err(Error::invalid(format!("there is no shard {shard}")));
         }
-        match self.shard {
-            Some(shard) if shard.index >= shard.count => Err(Error::new(format!("there is no shard {shard}"))),
-            _ => Ok(()),
-        }
+        let fault = if self.frames == Some(0) {
+            "a turntable needs at least one frame"
+        } else if self.frames.is_some() && self.shard.is_some() {
+            "a turntable cannot be sharded"
+        } else if !self.finish.tone.exposure.is_finite() {
+            "`exposure` must be a finite number"
+        } else {
+            return Ok(());
+        };
+        Err(Error::invalid(fault))
     }
 
     /// An empty film with the tiles and channels that the plan needs. It fails if a full one would not fit in memory.
     pub fn film(&self, settings: &Settings) -> Result<Film> {
-        let wanted =
-            Channels { variance: self.goal.noise.is_some(), layers: self.keeps_layers(), ..Channels::default() };
-        let channels = wanted.behind(settings.background);
-        let mut film = Film::new(settings.size, channels);
-        if let Some(Crop { x, y, width, height }) = self.crop {
-            let (start, end) = (UVec2::new(x, y), UVec2::new(x + width, y + height));
-            film.retain(|tile| (tile.corner + Tile::SIDE).cmpgt(start).all() && tile.corner.cmplt(end).all());
+        settings.validate()?;
+        self.validate(settings.size)?;
+        let mut film = Film::new(settings.size, self.channels(settings));
+        if let Some(crop) = self.crop {
+            film.retain(|tile| crop.tile_index(tile).is_some());
         }
         if let Some(Shard { index, count }) = self.shard {
             // Dealing tiles out along the film's curve gives every shard an even share of every region.
             let mut turns = (0..count).cycle();
             film.retain(|_| turns.next() == Some(index));
         }
-        // Each sum, and its value in the picture; then the picture's alpha, and its codes on their way to a file.
-        let per_pixel = channels.count() * (size_of::<f64>() + size_of::<f32>()) + 20;
-        let bytes = film.tiles().len() as u64 * (Tile::PIXELS * per_pixel) as u64;
-        check_memory(bytes).map_err(|error| Error::new(format!("the picture {error}")))?;
+        check_room_to_fill(&film)?;
         Ok(film)
     }
 
@@ -100,11 +122,17 @@ impl Plan {
         denoiser: Option<&Denoiser>,
         is_cancelled: impl Fn() -> bool + Sync,
     ) -> Result<(Picture, ControlFlow<()>)> {
-        let Crop { x, y, width, height } = self.window(film.size());
-        let mut picture = film.develop_part(UVec2::new(x, y), UVec2::new(width, height));
-        let flow = denoiser.map(|denoiser| denoiser.denoise(&mut picture, is_cancelled)).transpose()?;
-        picture.layers.retain(|_| self.finish.layers);
-        Ok((picture, flow.unwrap_or(ControlFlow::Continue(()))))
+        let window = self.window(film.size());
+        window.validate(film.size())?;
+        let mut picture = film.develop_part(window.corner(), window.size());
+        let flow = match denoiser {
+            Some(denoiser) => denoiser.denoise(&mut picture, is_cancelled)?,
+            None => ControlFlow::Continue(()),
+        };
+        if !self.finish.layers {
+            picture.layers.clear();
+        }
+        Ok((picture, flow))
     }
 
     /// The rectangle that is rendered, of a picture of this size.
@@ -116,63 +144,40 @@ impl Plan {
     pub fn keeps_layers(&self) -> bool {
         self.finish.layers || self.finish.denoise
     }
-}
 
-/// A rectangle of pixels, written `X,Y,WIDTH,HEIGHT`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Crop {
-    /// Its first column, from the left.
-    pub x: u32,
-    /// Its first row, from the top.
-    pub y: u32,
-    /// Its columns.
-    pub width: u32,
-    /// Its rows.
-    pub height: u32,
-}
-
-impl Crop {
-    /// The corners of the tiles that it touches, row by row.
-    pub(super) fn tile_corners(self) -> impl Iterator<Item = UVec2> {
-        let starts =
-            |first: u32, length: u32| (first - first % Tile::SIDE..first + length).step_by(Tile::SIDE as usize);
-        starts(self.y, self.height).flat_map(move |y| starts(self.x, self.width).map(move |x| UVec2::new(x, y)))
+    /// The number of films: 1 for a still.
+    pub(super) fn frame_count(&self) -> u32 {
+        self.frames.unwrap_or(1)
     }
-}
 
-impl FromStr for Crop {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        match text.split(',').map(|number| number.trim().parse()).collect::<Result<Vec<u32>, _>>().as_deref() {
-            Ok(&[x, y, width @ 1..=u32::MAX, height @ 1..=u32::MAX]) => Ok(Self { x, y, width, height }),
-            _ => Err(Error::new("expected X,Y,WIDTH,HEIGHT in pixels from the top left, such as 100,50,320,240")),
+    /// Refuses a film that [`Self::film`] could not have given. One with further channels will do.
+    pub(super) fn check_film(&self, film: &Film, settings: &Settings) -> Result<()> {
+        settings.validate()?;
+        self.validate(settings.size)?;
+        let window = self.window(settings.size);
+        let tile_count = self.shard.unwrap_or(Shard::WHOLE).share_of(window.tile_count());
+        let is_inside = |tile: &Tile| window.tile_index(tile).is_some();
+        let has_tiles = film.tiles().len() == tile_count && film.tiles().iter().all(is_inside);
+        let needed = self.channels(settings);
+        let kept = film.channels();
+        let has_channels = (kept.variance || !needed.variance) && (kept.layers || !needed.layers);
+        if film.size() == settings.size && has_tiles && has_channels {
+            return Ok(());
         }
+        Err(Error::conflict("the film has another size, other tiles or fewer channels than this render"))
+    }
+
+    fn channels(&self, settings: &Settings) -> Channels {
+        let variance = self.goal.noise.is_some();
+        Channels { variance, layers: self.keeps_layers(), ..Channels::default() }.behind(settings.background)
     }
 }
 
-/// One of several equal shares of a picture's tiles, written `INDEX/COUNT`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Shard {
-    /// Which share, from 0.
-    pub index: u32,
-    /// How many shares there are.
-    pub count: u32,
-}
-
-impl FromStr for Shard {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        match text.split_once('/').map(|(index, count)| (index.parse(), count.parse())) {
-            Some((Ok(index), Ok(count))) if index < count => Ok(Self { index, count }),
-            _ => Err(Error::new("expected I/N, with I from 0 to N - 1, such as 0/8")),
-        }
-    }
-}
-
-impl fmt::Display for Shard {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}/{}", self.index, self.count)
-    }
+/// Fails if a film's sums and its picture would not fit in memory.
+pub(super) fn check_room_to_fill(film: &Film) -> Result<()> {
+    // Each sum, and its value in the picture; then the picture's alpha, and its codes on their way to a file.
+    let per_pixel = film.channels().count() * (size_of::<f64>() + size_of::<f32>()) + 20;
+    let bytes = film.tiles().len() as u64 * (Tile::PIXELS * per_pixel) as u64;
+    check_memory(bytes).map_err(|error| error.reworded(|need| format!("the picture {need}")))?;
+    Ok(())
 }

@@ -92,7 +92,8 @@ fn added_samples_give_the_bytes_of_a_single_run_on_any_structure() {
 #[test]
 fn a_render_goes_on_after_any_signal() {
     for (signal, code) in [("INT", Some(130)), ("TERM", Some(143)), ("KILL", None)] {
-        let (sandbox, flags) = (sandbox(), format!("--samples {ENDLESS} --checkpoint c --checkpoint-every 0.02"));
+        let sandbox = sandbox();
+        let flags = format!("--samples {ENDLESS} --checkpoint c --checkpoint-every 0.02");
         let child = sandbox.command(&render(&flags)).stderr(Stdio::piped()).spawn().unwrap();
         wait_until(|| sandbox.path("s.png").exists());
         send(signal, &child);
@@ -126,7 +127,8 @@ fn a_signal_leaves_a_checkpoint_unasked_and_overwrites_no_other_file() {
 #[cfg(unix)]
 #[test]
 fn a_time_limit_prints_a_command_that_survives_the_shell() {
-    let (sandbox, name) = (sandbox(), "-it's a \"$(name)\"; #.png");
+    let sandbox = sandbox();
+    let name = "-it's a \"$(name)\"; #.png";
     let output = format!("--output={name}");
     let flags =
         ["--samples", ENDLESS, "--time-limit", "0.02", "--exposure", "-1", "-D", "camera.up=[0, 1, 0.1]", &output];
@@ -144,7 +146,8 @@ fn a_checkpoint_of_anything_else_is_refused_and_kept() {
     let paint = |grey: u8| image::RgbImage::from_pixel(2, 2, [grey; 3].into()).save(sandbox.path("paint.png")).unwrap();
     paint(100);
     sandbox.write("s.toml", SCENE.replace("[1, 0.77, 0.34]", "'paint.png'")).run(&render("--checkpoint c"));
-    let (good, earlier) = (sandbox.read("c"), sandbox.read("s.png"));
+    let good = sandbox.read("c");
+    let earlier = sandbox.read("s.png");
     let refusal = |flags: &str| sandbox.expect(2, &render(&format!("--checkpoint c {flags}")));
     for (flags, reason) in [
         ("--seed 1", "seed"),
@@ -242,7 +245,8 @@ fn a_checkpoint_of_format_1_still_gives_its_picture_but_takes_no_new_samples() {
 /// This fails if samples, or the hash of a scene, change. Keep them, or raise `SAMPLING_VERSION` and store a new file.
 #[test]
 fn a_stored_checkpoint_of_this_sampling_version_goes_on_to_the_bytes_of_a_single_run() {
-    let (sandbox, version) = (sandbox(), raywright::render::SAMPLING_VERSION);
+    let sandbox = sandbox();
+    let version = raywright::render::SAMPLING_VERSION;
     sandbox.write("c", std::fs::read(repository(&format!("tests/data/sampling-{version}.checkpoint"))).unwrap());
     let resumed = picture(&sandbox, "--size 8x8 --samples 8 --checkpoint c");
     assert!(resumed == picture(&sandbox, "--size 8x8 --samples 8"));
@@ -254,7 +258,8 @@ fn a_crop_has_the_pixels_of_the_whole_picture() {
     for goal in ["", "--noise 0.2"] {
         sandbox.run(&render(&format!("{goal} -o whole.exr")));
         sandbox.run(&render(&format!("{goal} -o crop.exr --crop 13,5,24,10")));
-        let [whole, crop] = ["whole.exr", "crop.exr"].map(|name| decode_image(&sandbox.path(name)).unwrap());
+        let whole = decode_image(&sandbox.path("whole.exr")).unwrap();
+        let crop = decode_image(&sandbox.path("crop.exr")).unwrap();
         assert!(whole.crop_imm(13, 5, 24, 10) == crop);
     }
 }
@@ -283,7 +288,8 @@ fn quality(sandbox: &Sandbox, flags: &str) -> (f32, f32) {
         picture(sandbox, flags);
         decode_image(&sandbox.path("picture.exr")).unwrap().into_rgb32f().into_raw()
     };
-    let (reference, values) = (values("--samples 1024 --seed 1"), values(flags));
+    let reference = values("--samples 1024 --seed 1");
+    let values = values(flags);
     let squared_errors = values.iter().zip(&reference).map(|(a, b)| (a - b).powi(2) / (b * b + 0.01));
     let error = (squared_errors.sum::<f32>() / reference.len() as f32).sqrt();
     (error, values.iter().sum::<f32>() / reference.iter().sum::<f32>())
@@ -302,14 +308,16 @@ fn denoising_lowers_the_error_and_keeps_the_brightness() {
     let cornell = std::fs::read_to_string(repository("scenes/cornell.toml")).unwrap();
     let small = cornell.lines().map(|line| if line.starts_with("size = ") { "size = [96, 96]" } else { line });
     sandbox.write("s.toml", small.collect::<Vec<_>>().join("\n"));
-    let [(noisy, _), (clean, brightness)] = ["--spp 16", "--spp 16 --denoise"].map(|flags| quality(&sandbox, flags));
+    let (noisy, _) = quality(&sandbox, "--spp 16");
+    let (clean, brightness) = quality(&sandbox, "--spp 16 --denoise");
     assert!(clean < noisy * 0.7 && (brightness - 1.0).abs() < 0.03, "{noisy} to {clean}, brightness {brightness}");
 }
 
 #[test]
 #[ignore = "needs Open Image Denoise: run tests/denoise.sh"]
 fn denoising_after_a_merge_is_that_of_a_single_run() {
-    let (sandbox, flags) = (sandbox(), "--denoise --background transparent");
+    let sandbox = sandbox();
+    let flags = "--denoise --background transparent";
     for shard in 0..2 {
         sandbox.run(&render(&format!("{flags} --shard {shard}/2")));
     }
@@ -331,7 +339,9 @@ fn without_its_library_denoising_says_how_to_get_it_before_rendering() {
 #[cfg(unix)]
 #[test]
 fn the_scripts_for_slurm_keep_odd_paths_whole() {
-    let (sandbox, scene, output) = (sandbox(), "it's a \"$(scene)\".toml", "100% `done`.exr");
+    let sandbox = sandbox();
+    let scene = "it's a \"$(scene)\".toml";
+    let output = "100% `done`.exr";
     sandbox.write(scene, SCENE);
     let printed = sandbox.run(&["slurm", scene, "-o", output, "--shards", "2", "--seed", "3", "--dry-run"]).stdout;
     assert!(printed.contains("--array=0-1") && printed.contains("--dependency=afterok:"), "{printed}");

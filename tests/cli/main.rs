@@ -12,6 +12,7 @@ mod quick_loop;
 mod regression;
 mod render;
 mod render_cases;
+mod render_job;
 mod scene_files;
 mod stored_data;
 mod support;

@@ -90,10 +90,12 @@ fn a_trillion_copies_in_one_place_render() {
     let sandbox = Sandbox::new();
     sandbox.write("a.toml", format!("[nodes.n0]\nmesh = 'box'\n{levels}[world]\nchildren = ['n12']"));
     sandbox.write("b.toml", "[world]\nmesh = 'box'");
-    let [many, one] = ["a", "b"].map(|name| {
+    let centre = |name: &str| {
         sandbox.run(&words(&format!("render {name}.toml --size 16x16 --spp 16")));
         decode_image(&sandbox.path(&format!("{name}.png"))).unwrap().into_rgb8().get_pixel(8, 8).0
-    });
+    };
+    let many = centre("a");
+    let one = centre("b");
     assert!(many[0].abs_diff(one[0]) < 8, "{many:?} and {one:?}");
 }
 

@@ -72,7 +72,8 @@ fn bad_flags_and_outputs_are_refused_before_the_scene_is_read() {
 
 #[test]
 fn no_picture_goes_over_a_file_that_is_read() {
-    let (sandbox, small) = (Sandbox::new(), ["render", "--size", "8x8", "--samples", "1"]);
+    let sandbox = Sandbox::new();
+    let small = ["render", "--size", "8x8", "--samples", "1"];
     textured_model(&sandbox, "wall", "wall.png");
     sandbox.run(&[&small[..], &["wall.obj"]].concat()).says(&["wall-render.png"]);
     sandbox.expect(2, &[&small[..], &["wall.obj", "-o", "./wall.png"]].concat()).says(&["input"]);
@@ -133,7 +134,8 @@ fn a_turntable_gives_numbered_frames_and_an_animation_of_the_same_pixels() {
     assert_eq!(names(&sandbox), ["f00.png", "f01.png", "g-0000.exr", "g-0001.exr", "s.toml", "spin.png"]);
     assert!(sandbox.read("g-0000.exr") == picture(&sandbox, ""));
     sandbox.run(&render("-D camera.from=[0,2,-7]"));
-    let [behind, second] = ["s.png", "f01.png"].map(|name| image(&sandbox, name).into_rgb8().into_raw());
+    let behind = image(&sandbox, "s.png").into_rgb8().into_raw();
+    let second = image(&sandbox, "f01.png").into_rgb8().into_raw();
     assert!(behind.iter().zip(&second).filter(|(a, b)| a.abs_diff(**b) > 1).count() < 20);
 
     let animation = PngDecoder::new(std::io::Cursor::new(sandbox.read("spin.png"))).unwrap().apng().unwrap();

@@ -122,7 +122,8 @@ fn reports_put_failures_first_and_keep_names_as_text() {
     sandbox.write("s/z<b>&\".toml", SCENE.replace("emission = 10", "emission = 9"));
     let results = sandbox.expect(1, &["test", "s", "--report", "r.html", "--junit", "r.xml", "--json"]).json();
     assert_eq!([&results[0]["status"], &results[1]["status"]], ["passed", "failed"]);
-    let [page, xml] = ["r.html", "r.xml"].map(|name| String::from_utf8(sandbox.read(name)).unwrap());
+    let page = String::from_utf8(sandbox.read("r.html")).unwrap();
+    let xml = String::from_utf8(sandbox.read("r.xml")).unwrap();
     assert!(page.find("z&lt;b&gt;&amp;&quot;").unwrap() < page.find(">a<").unwrap() && !page.contains("<b>"));
     assert!(xml.contains(r#"tests="2" failures="1""#) && xml.contains(r#"name="z&lt;b&gt;&amp;&quot;""#), "{xml}");
     sandbox.expect(2, &["test", "s", "--report", "s/a.toml"]).says(&[".html"]);

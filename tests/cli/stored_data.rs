@@ -52,6 +52,32 @@ fn a_checkpoint_and_parts_of_release_0_1_give_their_picture() {
 }
 
 #[test]
+fn files_of_release_0_1_are_never_resumed_replaced_or_mixed_with_new_ones() {
+    let sandbox = Sandbox::new();
+    let scene = released("everything.toml");
+    let render = |code, flags: &str| {
+        let mut arguments = vec!["render", &scene, "--layers"];
+        arguments.extend(flags.split_whitespace());
+        sandbox.expect(code, &arguments)
+    };
+    let cases = [
+        ("whole.checkpoint", "--checkpoint old -o new.exr"),
+        ("0.part", "--shard 0/2 -o old"),
+        ("0.part", "--shard 0/2 -o old --checkpoint old"),
+        ("0.part", "--shard 0/2 -o old --checkpoint other"),
+    ];
+    for (name, flags) in cases {
+        let old = std::fs::read(released(name)).unwrap();
+        sandbox.write("old", &old);
+        render(2, flags).says(&["old: this checkpoint was made by", "`raywright merge`"]);
+        assert!(sandbox.read("old") == old, "{flags}");
+    }
+
+    render(0, "--shard 1/2 -o new");
+    sandbox.expect(2, &["merge", "new", "old", "-o", "mixed.exr"]).says(&["old: does not belong", "one release"]);
+}
+
+#[test]
 fn a_reference_of_release_0_1_still_judges_its_scene() {
     let sandbox = Sandbox::new();
     let scene = released("everything.toml");

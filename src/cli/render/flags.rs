@@ -1,18 +1,15 @@
 //! The flags that shape a picture, which `render`, `slurm` and `merge` share.
 
 use crate::cli::input::{InputFlags, StudioFlags};
-use crate::cli::values::{parse_background, parse_size};
+use crate::cli::values::{parse_background, parse_size, parse_within};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use raywright::glam::UVec2;
-use raywright::jobs::{Crop, Finish, Plan};
+use raywright::jobs::{self, Crop, Finish, Plan};
 use raywright::picture::ToneCurve;
 use raywright::scene::{Background, PixelFilter, Settings};
 use raywright::{Error, Result};
 use std::time::Duration;
 
-/// The longer side of a draft, at most.
-const QUICK_SIDE: u32 = 480;
-const QUICK_SAMPLES: u32 = 8;
 /// With `--noise`, a scene's own count would stop most tiles long before their error does.
 const NOISE_SAMPLES: u32 = 4096;
 
@@ -61,23 +58,27 @@ impl PictureFlags {
     /// Refuses what is wrong with the flags whatever the scene, so that no load is waited for.
     pub fn check(&self) -> Result<()> {
         let plan = self.apply(&mut Settings::default())?;
-        self.size.map_or(Ok(()), |size| plan.validate(size))
+        match self.size {
+            Some(size) => plan.validate(size),
+            None => Ok(()),
+        }
     }
 
     /// Applies the flags to a scene's settings, and says what to make of it. The studio's turn comes after this.
     pub fn plan(&self, settings: &mut Settings) -> Result<Plan> {
         let plan = self.apply(settings)?;
-        plan.validate(settings.size).map(|()| plan)
+        plan.validate(settings.size)?;
+        Ok(plan)
     }
 
     fn apply(&self, settings: &mut Settings) -> Result<Plan> {
         if self.quick {
-            let longer = settings.size.max_element().max(QUICK_SIDE);
+            let draft = jobs::draft(*settings);
+            settings.samples = draft.samples;
             // A crop is given in pixels of the full size.
             if self.crop.is_none() {
-                settings.size = ((settings.size * QUICK_SIDE + longer / 2) / longer).max(UVec2::ONE);
+                settings.size = draft.size;
             }
-            settings.samples = settings.samples.min(QUICK_SAMPLES);
         } else if self.noise.is_some() {
             settings.samples = settings.samples.max(NOISE_SAMPLES);
         }
@@ -128,8 +129,10 @@ impl FinishFlags {
 }
 
 fn parse_positive(text: &str) -> Result<f32> {
-    let number = text.parse().ok().filter(|number: &f32| *number > 0.0 && number.is_finite());
-    number.ok_or(Error::new("expected a number above 0"))
+    match text.parse::<f32>() {
+        Ok(number) if number > 0.0 && number.is_finite() => Ok(number),
+        _ => Err(Error::new("expected a number above 0")),
+    }
 }
 
 pub fn parse_seconds(text: &str) -> Result<Duration> {
@@ -137,6 +140,5 @@ pub fn parse_seconds(text: &str) -> Result<Duration> {
 }
 
 fn parse_stops(text: &str) -> Result<f32> {
-    let stops = text.parse().ok().filter(|stops: &f32| stops.abs() <= 100.0);
-    stops.ok_or(Error::new("expected a number from -100 to 100"))
+    parse_within(text, -100.0..=100.0)
 }

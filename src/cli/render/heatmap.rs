@@ -1,9 +1,9 @@
 //! `--heatmap`: a picture of what each pixel's camera ray costs the acceleration structure.
 
-use super::Arguments;
-use super::targets::{Targets, listed};
+use super::arguments::Arguments;
+use super::targets::Targets;
 use crate::cli::stats::Stopwatch;
-use crate::cli::{console, preview};
+use crate::cli::{console, json, preview};
 use raywright::Result;
 use raywright::formats::Loaded;
 use raywright::formats::image_file::{self, Encoding};
@@ -16,26 +16,28 @@ pub fn draw(
     measure: Measure,
     mut loaded: Loaded,
     targets: &Targets,
-    mut watch: Stopwatch,
+    mut stopwatch: Stopwatch,
 ) -> Result<()> {
     // The map is of the model alone, without the studio's ground.
     loaded.is_bare_model = false;
     arguments.picture.studio.furnish(&mut loaded)?;
     let targets = targets.avoiding(&loaded.files, arguments)?;
-    let world = watch.time("build", || World::new(&loaded.scene, arguments.tracing.cpu.simd))?;
-    let map = watch.time("render", || Heatmap::new(&world, measure))?;
+    let world = stopwatch.time("build", || World::new(&loaded.scene, arguments.tracing.cpu.simd))?;
+    let map = stopwatch.time("render", || Heatmap::new(&world, measure))?;
 
-    let (picture, tone) = (map.picture(arguments.heatmap_top), Tone::CLIP);
-    let encoding = Encoding { tone, sixteen_bit: false };
-    targets.outputs.iter().try_for_each(|path| image_file::save(path, &picture, encoding))?;
+    let picture = map.picture(arguments.heatmap_top);
+    let tone = Tone::CLIP;
+    for path in &targets.outputs {
+        image_file::save(path, &picture, Encoding { tone, sixteen_bit: false })?;
+    }
     if let Some(path) = &targets.stats {
-        watch.write(path, serde_json::json!({"accelerator_bytes": world.accelerator().bytes()}))?;
+        stopwatch.write(path, json::object(&[("accelerator_bytes", world.accelerator().bytes().into())]))?;
     }
     if arguments.preview {
         preview::show(&picture, tone);
     }
     if !arguments.quiet {
-        console::note(format_args!("Wrote {}: {map}", listed(&targets.outputs)));
+        console::note(format_args!("Wrote {}: {map}", console::listed(&targets.outputs)));
     }
     Ok(())
 }

@@ -1,7 +1,8 @@
 //! `--pixel`: prints what the paths of one pixel meet.
 
-use super::Arguments;
-use crate::cli::{Outcome, console};
+use super::arguments::Arguments;
+use crate::cli::console;
+use crate::cli::outcome::Outcome;
 use raywright::Result;
 use raywright::glam::{DVec3, UVec2};
 use raywright::render::{PathVertex, Renderer, TracedPath};
@@ -23,7 +24,9 @@ pub fn run(arguments: &Arguments, pixel: UVec2) -> Result<Outcome> {
     let mean = paths.iter().map(|path| path.radiance.as_dvec3()).sum::<DVec3>() / f64::from(samples);
     let mut lines =
         vec![format!("pixel {},{}: radiance {} over samples 0 to {}", pixel.x, pixel.y, triple(mean), samples - 1)];
-    lines.extend(paths.iter().enumerate().flat_map(|(number, path)| describe(&loaded.scene, number, path)));
+    for (number, path) in paths.iter().enumerate() {
+        lines.extend(describe(&loaded.scene, number, path));
+    }
     console::print(console::printable(&lines.join("\n")))?;
     Ok(Outcome::Done)
 }
@@ -31,26 +34,32 @@ pub fn run(arguments: &Arguments, pixel: UVec2) -> Result<Outcome> {
 fn describe(scene: &Scene, number: usize, path: &TracedPath) -> Vec<String> {
     let mut lines = vec![format!("\nsample {number}: radiance {}", triple(path.radiance))];
     for (step, vertex) in (1..).zip(&path.vertices) {
-        let (position, throughput) = (triple(vertex.position), triple(vertex.throughput));
+        let position = triple(vertex.position);
+        let throughput = triple(vertex.throughput);
         lines.push(format!("  {step:>2}. {}", surface(scene, vertex)));
         lines.push(format!("      at {position}, throughput {throughput}"));
     }
-    lines
-        .push(path.escape.map_or("  ends there".to_owned(), |way| format!("  leaves the scene along {}", triple(way))));
+    lines.push(match path.escape {
+        Some(direction) => format!("  leaves the scene along {}", triple(direction)),
+        None => "  ends there".to_owned(),
+    });
     lines
 }
 
 /// The named nodes down to a surface, its mesh and its material.
 fn surface(scene: &Scene, vertex: &PathVertex) -> String {
-    let nodes = vertex.nodes.iter().map(|&node| scene[node].name.as_str()).filter(|name| !name.is_empty());
-    let nodes = Some(nodes.collect::<Vec<_>>().join(" > ")).filter(|nodes| !nodes.is_empty());
-    let mesh = vertex.nodes.last().and_then(|&node| scene[node].mesh).map(|mesh| scene[mesh].name.clone());
-    let material = vertex.material.map(|material| scene[material].name.clone());
-    let named = [("node", nodes), ("mesh", mesh), ("material", material.or(Some("(default)".to_owned())))];
-    let facts = named
-        .into_iter()
-        .filter_map(|(kind, name)| Some(format!("{kind} {}, ", name.filter(|name| !name.is_empty())?)));
-    format!("{}instance {}, triangle {}", facts.collect::<String>(), vertex.instance, vertex.triangle)
+    let names = vertex.nodes.iter().map(|&node| scene[node].name.as_str());
+    let nodes = names.filter(|name| !name.is_empty()).collect::<Vec<_>>().join(" > ");
+    let mesh = vertex.nodes.last().and_then(|&node| scene[node].mesh);
+    let mesh = mesh.map_or("", |mesh| &scene[mesh].name);
+    let material = vertex.material.map_or("(default)", |material| &scene[material].name);
+    let mut facts = String::new();
+    for (kind, name) in [("node", nodes.as_str()), ("mesh", mesh), ("material", material)] {
+        if !name.is_empty() {
+            facts += &format!("{kind} {name}, ");
+        }
+    }
+    format!("{facts}instance {}, triangle {}", vertex.instance, vertex.triangle)
 }
 
 fn triple(value: impl Into<DVec3>) -> String {

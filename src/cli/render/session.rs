@@ -1,18 +1,18 @@
 //! Takes each scene from its files to its pictures.
 
-use super::take::{Stop, Take};
-use super::targets::{Targets, listed};
-use super::turntable::{self, Reel};
-use super::{Arguments, heatmap};
-use crate::cli::command_line::CommandLine;
-use crate::cli::progress::duration;
+use super::arguments::Arguments;
+use super::heatmap;
+use super::observer::ConsoleObserver;
+use super::summary::Summary;
+use super::targets::Targets;
+use crate::cli::command_line::{CommandLine, Definition};
+use crate::cli::console::{self, listed};
+use crate::cli::outcome::Outcome;
+use crate::cli::progress::Bar;
 use crate::cli::signals::Signals;
 use crate::cli::stats::Stopwatch;
-use crate::cli::{Outcome, console};
-use raywright::formats::{Loaded, scene_file};
-use raywright::jobs::{Checkpoints, Denoiser, Plan, Resumed};
-use raywright::render::Renderer;
-use raywright::scene::World;
+use raywright::formats::{LoadOptions, Loaded, scene_file};
+use raywright::jobs::{Denoiser, JobSetup, Plan, RenderJob, RunOptions, Stop, Turntable};
 use raywright::{Error, Result};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
@@ -20,126 +20,158 @@ use std::sync::atomic::AtomicBool;
 /// What lasts from scene to scene.
 pub struct Session<'a> {
     pub arguments: &'a Arguments,
+    definition: Definition,
     pub signals: Signals,
-    pub denoiser: Option<Denoiser>,
     /// Set when the scene's files have changed, and the render under way is of no more use.
     pub is_stale: AtomicBool,
 }
 
 impl<'a> Session<'a> {
-    pub fn start(arguments: &'a Arguments) -> Result<Self> {
-        // A shard only gathers the guides, for `merge` to denoise with.
-        let denoises = arguments.picture.finish.denoise && arguments.long.shard.is_none();
-        let denoiser = denoises.then(Denoiser::load).transpose()?;
-        Ok(Self { arguments, signals: Signals::install()?, denoiser, is_stale: false.into() })
+    pub fn start(arguments: &'a Arguments, definition: Definition) -> Result<Self> {
+        // A missing denoiser is found before any scene is loaded. A shard leaves denoising to `merge`.
+        if arguments.picture.finish.denoise && arguments.long.shard.is_none() {
+            Denoiser::load()?;
+        }
+        Ok(Self { arguments, definition, signals: Signals::install()?, is_stale: false.into() })
     }
 
     /// Renders every scene, past any that fail.
     pub fn render_each(&self, targets: &[Targets]) -> Result<Outcome> {
-        let (scenes, inputs, mut failed) = (&self.arguments.scenes, self.inputs_at_risk(targets), Vec::new());
-        for (index, (scene, targets)) in scenes.iter().zip(targets).enumerate() {
-            let mut watch = Stopwatch::start();
-            let rendered = watch.time("load", || self.arguments.picture.input.load(scene)).and_then(|mut loaded| {
-                loaded.files.extend_from_slice(&inputs);
-                self.render(scene, loaded, targets, watch)
-            });
-            if let Err(error) = &rendered {
-                console::error(&if scenes.len() > 1 { error.clone().in_file(scene) } else { error.clone() });
+        let scenes = &self.arguments.scenes;
+        let inputs = self.inputs_at_risk(targets);
+        let mut failed = Vec::new();
+        for (index, scene) in scenes.iter().enumerate() {
+            let rendered = self.load_and_render(scene, &targets[index], &inputs);
+            let has_failed = rendered.is_err();
+            if let Err(error) = rendered {
+                console::error(&if scenes.len() > 1 { error.in_file(scene) } else { error });
                 failed.push(scene.clone());
             }
             if let Some(outcome) = self.signals.caught() {
-                if let rest @ [_, ..] = &scenes[index + 1..] {
-                    let command = CommandLine::raywright().word("render").paths(rest).own_flags_except(&[]);
-                    console::note(format_args!("For the scenes that were not started:\n  {command}"));
-                }
-                return Ok(if rendered.is_ok() { outcome } else { Outcome::Failed });
+                self.offer_to_render(&scenes[index + 1..]);
+                return Ok(if has_failed { Outcome::Failed } else { outcome });
             }
         }
-        match (failed.len(), scenes.len()) {
-            (0, _) => Ok(Outcome::Done),
-            (_, 1) => Ok(Outcome::Failed),
-            (count, all) => Err(Error::new(format!("{count} of {all} scenes failed: {}", listed(&failed)))),
+        if failed.is_empty() {
+            Ok(Outcome::Done)
+        } else if scenes.len() == 1 {
+            Ok(Outcome::Failed)
+        } else {
+            Err(Error::new(format!("{} of {} scenes failed: {}", failed.len(), scenes.len(), listed(&failed))))
         }
-    }
-
-    /// The files of all scenes, if one scene's picture could be another's texture. Only loading them tells.
-    fn inputs_at_risk(&self, targets: &[Targets]) -> Vec<PathBuf> {
-        if targets.len() == 1 || !targets.iter().flat_map(Targets::files).any(|path| path.exists()) {
-            return Vec::new();
-        }
-        let options = scene_file::LoadOptions { keep_going: true, ..self.arguments.picture.input.options() };
-        let files =
-            |scene: &PathBuf| scene_file::examine(scene, &options).map_or_else(|bad| bad.files, |good| good.files);
-        self.arguments.scenes.iter().flat_map(files).collect()
     }
 
     /// Renders a scene that was loaded from `source`.
-    pub fn render(&self, source: &Path, mut loaded: Loaded, targets: &Targets, mut watch: Stopwatch) -> Result<()> {
+    pub fn render(&self, source: &Path, mut loaded: Loaded, targets: &Targets, mut stopwatch: Stopwatch) -> Result<()> {
         let arguments = self.arguments;
         arguments.tracing.apply(&mut loaded.scene.settings.accel);
         let plan = arguments.picture.plan(&mut loaded.scene.settings)?;
         if let Some(measure) = arguments.heatmap {
-            return heatmap::draw(arguments, measure, loaded, targets, watch);
+            return heatmap::draw(arguments, measure, loaded, targets, stopwatch);
         }
-        let plan = Plan { shard: arguments.long.shard, frames: arguments.turntable, ..plan };
-        let orbit = watch.time("build", || turntable::furnish(&mut loaded, arguments))?;
+        let plan = Plan { shard: arguments.long.shard, ..plan };
+        let turntable = stopwatch.time("build", || self.furnish(&mut loaded))?;
         let targets = targets.avoiding(&loaded.files, arguments)?;
-        let reel = orbit.map(|orbit| Reel::new(orbit, &targets, &loaded.files)).transpose()?;
-        let (scene, checkpoints) = (&loaded.scene, Checkpoints::new(&loaded.scene, plan));
-        let mut resumed = match &targets.checkpoint {
-            Some(path) => watch.time("load", || checkpoints.resume(path))?,
-            None => {
-                let fresh = Resumed { film: watch.time("build", || plan.film(&scene.settings))?, frame: 0 };
-                // Run again, a shard goes on from its own part, where it would else replace that with less.
-                let part = plan.shard.and_then(|_| checkpoints.resume(&targets.outputs[0]).ok());
-                part.filter(|part| part.film.channels() == fresh.film.channels()).unwrap_or(fresh)
-            }
-        };
-        if resumed.film.samples() > 0 && !arguments.quiet {
-            let source = targets.checkpoint.as_ref().unwrap_or(&targets.outputs[0]);
-            console::note(format_args!("Going on from {}", listed(std::slice::from_ref(source))));
-        }
+        let options = self.run_options(&targets, loaded.files);
 
-        let in_scene = |error: Error| error.in_file(source);
-        let world = watch.time("build", || World::new(scene, arguments.tracing.cpu.simd)).map_err(in_scene)?;
-        let mut renderer = watch.time("build", || Renderer::new(&world)).map_err(in_scene)?;
-        let mut take = Take::new(self, source, targets, checkpoints, watch);
-        self.signals.defer(|| {
-            let stop = match &reel {
-                Some(reel) => reel.shoot(&mut take, &mut renderer, &scene.settings, &mut resumed)?,
-                None => take.shoot(&renderer, &mut resumed.film, 0, &take.targets.outputs.clone())?,
-            };
-            self.close(&take, &world, &resumed, stop)
-        })
+        let mut setup = stopwatch.time("build", || match turntable {
+            Some(turntable) => JobSetup::for_turntable(loaded.scene, plan, turntable),
+            None => JobSetup::new(loaded.scene, plan),
+        })?;
+        let resumed_from = stopwatch.time("load", || setup.prepare(&options))?;
+        if let Some(path) = resumed_from
+            && !arguments.quiet
+        {
+            console::note(format_args!("Going on from {}", listed(&[path])));
+        }
+        let built = stopwatch.time("build", || setup.build(arguments.tracing.cpu.simd));
+        let mut job = built.map_err(|error| error.in_file(source))?;
+        self.signals.defer(|| self.run(&mut job, source, &options, targets.stats.as_deref(), stopwatch))
     }
 
-    /// Writes `--stats` and the closing line.
-    fn close(&self, take: &Take, world: &World, last: &Resumed, stop: Option<Stop>) -> Result<()> {
-        let (watch, work, plan) = (&take.watch, take.work(), take.plan());
-        let (window, rate) = (plan.window(last.film.size()), work.rays as f64 / watch.seconds("render"));
-        let per_pixel = last.film.samples() as f64 / last.film.area().max(1) as f64;
-        if let Some(path) = take.targets.stats.as_ref().filter(|_| stop != Some(Stop::Stale)) {
-            let figures = serde_json::json!({
-                "size": [window.width, window.height],
-                "finished": stop.is_none(),
-                "samples_per_pixel": per_pixel,
-                "samples": work.samples,
-                "rays": work.rays,
-                "rays_per_second": rate,
-                "threads": rayon::current_num_threads(),
-                "accelerator_bytes": world.accelerator().bytes(),
-            });
-            watch.write(path, figures)?;
+    fn load_and_render(&self, source: &Path, targets: &Targets, other_inputs: &[PathBuf]) -> Result<()> {
+        let mut stopwatch = Stopwatch::start();
+        let mut loaded = stopwatch.time("load", || self.arguments.picture.input.load(source))?;
+        loaded.files.extend_from_slice(other_inputs);
+        self.render(source, loaded, targets, stopwatch)
+    }
+
+    /// The files of all scenes, if one scene's picture could be another's texture. Only loading them tells.
+    fn inputs_at_risk(&self, targets: &[Targets]) -> Vec<PathBuf> {
+        let mut inputs = Vec::new();
+        if targets.len() == 1 || !targets.iter().flat_map(Targets::files).any(|path| path.exists()) {
+            return inputs;
         }
-        if !self.arguments.quiet && stop != Some(Stop::Stale) {
-            let (names, time) = (listed(&take.targets.outputs), duration(watch.total()));
-            let verb = if stop.is_none() { "Wrote" } else { "Stopped" };
-            let frames = plan.frames.map_or(String::new(), |frames| format!("{} of {frames} frames, ", last.frame + 1));
-            let (size, per_pixel) = (format!("{}x{}", window.width, window.height), (per_pixel * 10.0).round() / 10.0);
-            let speed = format!("{:.1} Mrays/s", rate / 1e6);
-            console::note(format_args!(
-                "{verb} {names}: {frames}{size}, {per_pixel} samples per pixel, {time}, {speed}"
-            ));
+        let options = LoadOptions { keep_going: true, ..self.arguments.picture.input.options() };
+        for scene in &self.arguments.scenes {
+            match scene_file::examine(scene, &options) {
+                Ok(loaded) => inputs.extend(loaded.files),
+                Err(failure) => inputs.extend(failure.files),
+            }
+        }
+        inputs
+    }
+
+    fn offer_to_render(&self, not_started: &[PathBuf]) {
+        if !not_started.is_empty() {
+            let command = CommandLine::raywright().word("render").paths(not_started);
+            let command = command.own_flags_except(self.definition, &[]);
+            console::note(format_args!("For the scenes that were not started:\n  {command}"));
+        }
+    }
+
+    /// Gives a scene what it lacks, and returns the camera's way round it if there is to be a turntable.
+    fn furnish(&self, loaded: &mut Loaded) -> Result<Option<Turntable>> {
+        let flags = &self.arguments.picture.studio;
+        let Some(frames) = self.arguments.turntable else {
+            flags.furnish(loaded)?;
+            return Ok(None);
+        };
+        let studio = flags.studio_for(loaded)?;
+        Turntable::furnish(&mut loaded.scene, studio, loaded.is_bare_model, frames).map(Some)
+    }
+
+    fn run_options(&self, targets: &Targets, inputs: Vec<PathBuf>) -> RunOptions {
+        let mut options = RunOptions::new(&targets.outputs);
+        options.checkpoint.clone_from(&targets.checkpoint);
+        options.save_every = self.arguments.long.checkpoint_every;
+        options.time_limit = self.arguments.long.time_limit;
+        options.is_interactive = self.arguments.watch;
+        options.frames_per_second = self.arguments.fps;
+        options.inputs = inputs;
+        options
+    }
+
+    /// Runs a job, and then writes `--stats` and the closing line.
+    fn run(
+        &self,
+        job: &mut RenderJob,
+        source: &Path,
+        options: &RunOptions,
+        stats: Option<&Path>,
+        mut stopwatch: Stopwatch,
+    ) -> Result<()> {
+        let observer = ConsoleObserver {
+            bar: Bar::new(&listed(&options.outputs[..1]), self.arguments.quiet),
+            signals: &self.signals,
+            is_stale: &self.is_stale,
+            preview: if self.arguments.preview { Some(job.plan().finish.tone) } else { None },
+            definition: self.definition,
+            source,
+            outputs: &options.outputs,
+        };
+        let report = job.run(options, &observer)?;
+        if report.stop == Some(Stop::Abandoned) {
+            return Ok(());
+        }
+        stopwatch.add("render", report.render_time);
+        stopwatch.add("write", report.write_time);
+        let summary = Summary { job, report: &report };
+        if let Some(path) = stats {
+            stopwatch.write(path, summary.figures())?;
+        }
+        if !self.arguments.quiet {
+            console::note(summary.line(&options.outputs, stopwatch.total()));
         }
         Ok(())
     }

@@ -1,0 +1,262 @@
+use super::record::Record;
+use super::*;
+use crate::mesh::Mesh;
+use crate::scene::{Alpha, Background, Environment, Glass, Light, MaterialId, Node, NodeId, Pbr, PixelFilter};
+use crate::scene::{Projection, Relief, Surface, Texture, Wrap};
+use glam::{Affine2, DAffine3, Vec2, Vec3, Vec4};
+use image::{GrayAlphaImage, GrayImage, ImageBuffer, LumaA, RgbaImage};
+use std::sync::Arc;
+
+fn fingerprint(scene: &Scene) -> Fingerprint {
+    Fingerprint::of_view(scene.camera, &scene.settings, None).with(&Fingerprint::of_contents(scene))
+}
+
+/// Sixteen bytes of zeros, which images of other sizes and formats can be too.
+fn bitmap() -> Arc<Bitmap> {
+    Arc::new(RgbaImage::new(2, 2).into())
+}
+
+/// A scene with something of every kind, made of numbers that no rounding touches.
+fn scene() -> Scene {
+    let mut scene = Scene::default();
+    let mut painted = Material::new(Surface::Pbr(Box::default()), Vec3::new(0.25, 0.5, 0.75));
+    painted.color.texture = Some(Texture::new(bitmap()));
+    let material = scene.add_material(painted);
+    scene.add_material(Material::new(Surface::Glass(Glass::default()), Vec3::ONE));
+    scene.add_material(Material::new(Surface::Metal { roughness: 0.25 }, Vec3::ONE));
+    let mesh = scene.add_mesh(Mesh::new(vec![Vec3::ZERO, Vec3::X, Vec3::Y], vec![[0, 1, 2]]));
+    let lights = vec![
+        Light::Sun { direction: DVec3::Y, irradiance: Vec3::ONE, angle: 0.5 },
+        Light::Point { position: DVec3::X, intensity: Vec3::ONE },
+        Light::Spot { position: DVec3::Z, direction: DVec3::Y, intensity: Vec3::ONE, inner: 10.0, outer: 20.0 },
+    ];
+    scene.place(Node { mesh: Some(mesh), material: Some(material), lights, ..Node::default() });
+    scene.camera = Some(Camera::looking(DVec3::new(0.0, 1.0, 5.0), DVec3::ZERO));
+    scene.environment = Some(Sky::Color(Vec3::ONE).into());
+    scene
+}
+
+/// Checks that each change to a part of the scene shows in one aspect, and gives a hash of its own.
+#[track_caller]
+fn assert_each_counts<T>(aspect: &str, part: fn(&mut Scene) -> &mut T, changes: &[fn(&mut T)]) {
+    let mut seen = vec![fingerprint(&scene()).0.get(aspect).copied()];
+    for (index, change) in changes.iter().enumerate() {
+        let mut changed = scene();
+        change(part(&mut changed));
+        let hash = fingerprint(&changed).0.get(aspect).copied();
+        assert!(!seen.contains(&hash), "change {index} to {aspect}");
+        seen.push(hash);
+    }
+}
+
+/// If this fails, every checkpoint is orphaned. A new field must have no bytes at its default.
+#[test]
+fn the_hash_of_a_scene_is_pinned() {
+    let mut record = Record::default();
+    for (aspect, hash) in &fingerprint(&scene()).0 {
+        record.field(aspect, hash);
+    }
+    assert_eq!(record.hash(), Some(0));
+}
+
+#[test]
+fn a_field_is_tagged_and_little_endian_and_has_no_bytes_at_its_default() {
+    let mut record = Record::default();
+    record.field_or("later", &1.5_f32, &1.5_f32);
+    record.field("absent", &None::<u32>);
+    assert_eq!(record.hash(), None);
+    record.field_or("n", &0x0102_u32, &0_u32);
+    assert_eq!(record.hash(), Some(xxhash_rust::xxh3::xxh3_64(b"n\0\x04\0\0\0\0\0\0\0\x02\x01\0\0")));
+}
+
+#[test]
+fn names_and_what_changes_no_sample_do_not_count() {
+    let mut changed = scene();
+    changed.nodes[1].name = "node".into();
+    changed.meshes[0].name = "mesh".into();
+    changed.materials[0].name = "material".into();
+    changed.settings.samples += 1;
+    changed.settings.tone.exposure = 1.0;
+    changed.settings.accel.leaf_size = Some(2);
+    assert_eq!(fingerprint(&changed).differences(&fingerprint(&scene())), None);
+}
+
+#[test]
+fn each_setting_counts() {
+    let settings: fn(&mut Scene) -> &mut Settings = |scene| &mut scene.settings;
+    assert_each_counts("size", settings, &[|it| it.size.x += 1, |it| it.size.y += 1]);
+    assert_each_counts("bounces", settings, &[|it| it.bounces = 0]);
+    assert_each_counts("filter", settings, &[|it| it.filter = PixelFilter::Box]);
+    assert_each_counts("seed", settings, &[|it| it.seed = 1, |it| it.seed = 1 << 32]);
+    assert_each_counts("clamp", settings, &[|it| it.clamp = Some(1.0), |it| it.clamp = Some(2.0)]);
+    assert_each_counts(
+        "background",
+        settings,
+        &[
+            |it| it.background = Background::Transparent,
+            |it| it.background = Background::Color(Vec3::ZERO),
+            |it| it.background = Background::Color(Vec3::ONE),
+        ],
+    );
+}
+
+#[test]
+fn each_field_of_the_camera_and_the_environment_counts() {
+    assert_each_counts::<Camera>(
+        "camera",
+        |scene| scene.camera.as_mut().unwrap(),
+        &[
+            |it| it.from.x = 1.0,
+            |it| it.at.x = 1.0,
+            |it| it.up.x = 1.0,
+            |it| it.projection = Projection::Perspective { fov: 1.0 },
+            |it| it.projection = Projection::Orthographic { height: 1.0 },
+            |it| it.aperture = 1.0,
+            |it| it.focus = Some(1.0),
+        ],
+    );
+    assert_each_counts::<Environment>(
+        "environment",
+        |scene| scene.environment.as_mut().unwrap(),
+        &[
+            |it| it.sky = Sky::Color(Vec3::X),
+            |it| it.sky = Sky::Image(bitmap()),
+            |it| it.strength = 2.0,
+            |it| it.rotate = 2.0,
+        ],
+    );
+}
+
+#[test]
+fn each_field_of_a_node_and_a_light_counts() {
+    assert_each_counts::<Node>(
+        "nodes and lights",
+        |scene| &mut scene.nodes[1],
+        &[
+            |it| it.transform.translation.x = 1.0,
+            |it| it.transform.matrix3.y_axis.x = 1.0,
+            |it| it.copies = Some(Vec::new()),
+            |it| it.copies = Some(vec![DAffine3::IDENTITY]),
+            |it| it.copies = Some(vec![DAffine3::ZERO]),
+            |it| it.mesh = None,
+            |it| it.material = Some(MaterialId(1)),
+            |it| it.children.push(NodeId(0)),
+            |it| it.hidden = true,
+            |it| it.hidden_from_camera = true,
+            |it| it.lights.clear(),
+            |it| it.lights[0] = Light::Sun { direction: DVec3::X, irradiance: Vec3::ONE, angle: 0.5 },
+            |it| it.lights[0] = Light::Sun { direction: DVec3::Y, irradiance: Vec3::X, angle: 0.5 },
+            |it| it.lights[0] = Light::Sun { direction: DVec3::Y, irradiance: Vec3::ONE, angle: 0.0 },
+            |it| it.lights[1] = Light::Point { position: DVec3::Y, intensity: Vec3::ONE },
+            |it| it.lights[1] = Light::Point { position: DVec3::X, intensity: Vec3::X },
+            |it| it.lights[2] = spot(DVec3::X, DVec3::Y, Vec3::ONE, 10.0, 20.0),
+            |it| it.lights[2] = spot(DVec3::Z, DVec3::X, Vec3::ONE, 10.0, 20.0),
+            |it| it.lights[2] = spot(DVec3::Z, DVec3::Y, Vec3::X, 10.0, 20.0),
+            |it| it.lights[2] = spot(DVec3::Z, DVec3::Y, Vec3::ONE, 15.0, 20.0),
+            |it| it.lights[2] = spot(DVec3::Z, DVec3::Y, Vec3::ONE, 10.0, 15.0),
+        ],
+    );
+}
+
+fn spot(position: DVec3, direction: DVec3, intensity: Vec3, inner: f32, outer: f32) -> Light {
+    Light::Spot { position, direction, intensity, inner, outer }
+}
+
+#[test]
+fn each_field_of_a_mesh_counts() {
+    assert_each_counts::<crate::scene::SceneMesh>(
+        "meshes",
+        |scene| &mut scene.meshes[0],
+        &[
+            |it| it.mesh.origin.x = 1.0,
+            |it| it.mesh.positions[0].z = 1.0,
+            |it| it.mesh.triangles[0].reverse(),
+            |it| it.mesh.normals = vec![Vec3::Z; 3],
+            |it| it.mesh.uvs = vec![Vec2::ZERO; 3],
+            |it| it.mesh.tangents = vec![Vec4::ONE; 3],
+            |it| it.mesh.colors = vec![Vec4::ONE; 3],
+            |it| it.mesh.slots = vec![0],
+            |it| it.materials = vec![None],
+            |it| it.materials = vec![None, Some(MaterialId(0))],
+            |it| it.materials = vec![Some(MaterialId(0)), None],
+        ],
+    );
+}
+
+#[test]
+fn each_field_of_a_material_counts() {
+    assert_each_counts::<Material>(
+        "materials",
+        |scene| &mut scene.materials[1],
+        &[
+            |it| it.color.value = Vec3::X,
+            |it| it.color.texture = Some(Texture::new(bitmap())),
+            |it| it.vertex_colors = true,
+            |it| it.emission.value = Vec3::X,
+            |it| it.emission.texture = Some(Texture::new(bitmap())),
+            |it| it.emits_both_ways = true,
+            |it| it.surface = Surface::Diffuse,
+            |it| it.surface = Surface::ShadowCatcher,
+            |it| it.surface = Surface::Pbr(Box::default()),
+            |it| it.surface = Surface::Metal { roughness: 0.0 },
+            |it| it.surface = Surface::Metal { roughness: 0.5 },
+            |it| it.surface = Surface::Glass(Glass { ior: 0.5, ..Glass::default() }),
+            |it| it.surface = Surface::Glass(Glass { roughness: 0.5, ..Glass::default() }),
+            |it| it.surface = Surface::Glass(Glass { absorption: Vec3::X, ..Glass::default() }),
+        ],
+    );
+    assert_each_counts::<Pbr>(
+        "materials",
+        |scene| match &mut scene.materials[0].surface {
+            Surface::Pbr(pbr) => pbr,
+            _ => unreachable!(),
+        },
+        &[
+            |it| it.metallic.value = 0.25,
+            |it| it.metallic.texture = Some(Texture::new(bitmap())),
+            |it| it.roughness.value = 0.25,
+            |it| it.ior = 0.25,
+            |it| it.specular = 0.25,
+            |it| it.transmission.value = 0.25,
+            |it| it.volume = Some(Vec3::ZERO),
+            |it| it.volume = Some(Vec3::ONE),
+            |it| it.coat.value = 0.25,
+            |it| it.coat_roughness.value = 0.25,
+            |it| it.relief = Some(Relief::Normals { map: Texture::new(bitmap()), strength: 1.0 }),
+            |it| it.relief = Some(Relief::Normals { map: Texture::new(bitmap()), strength: 2.0 }),
+            |it| it.relief = Some(Relief::Bump { map: Texture::new(bitmap()), strength: 1.0 }),
+            |it| it.relief = Some(Relief::Bump { map: Texture::new(bitmap()), strength: 2.0 }),
+            |it| it.alpha = Alpha::Mask(0.25),
+            |it| it.alpha = Alpha::Mask(0.5),
+            |it| it.alpha = Alpha::Blend,
+            |it| it.opacity.value = 0.25,
+        ],
+    );
+}
+
+#[test]
+fn each_field_of_a_texture_counts_as_do_the_size_and_format_of_its_image() {
+    let texture: fn(&mut Scene) -> &mut Texture = |scene| scene.materials[0].color.texture.as_mut().unwrap();
+    assert_each_counts(
+        "materials",
+        texture,
+        &[
+            |it| it.transform = Affine2::from_translation(Vec2::X),
+            |it| it.wrap[0] = Wrap::Mirror,
+            |it| it.wrap[0] = Wrap::Clamp,
+            |it| it.wrap[1] = Wrap::Clamp,
+            |it| it.channel = 1,
+        ],
+    );
+    assert_each_counts(
+        "images",
+        texture,
+        &[
+            |it| it.bitmap = Arc::new(RgbaImage::from_pixel(2, 2, [1; 4].into()).into()),
+            |it| it.bitmap = Arc::new(RgbaImage::new(4, 1).into()),
+            |it| it.bitmap = Arc::new(GrayImage::new(4, 4).into()),
+            |it| it.bitmap = Arc::new(GrayAlphaImage::new(4, 2).into()),
+            |it| it.bitmap = Arc::new(ImageBuffer::<LumaA<u16>, Vec<u16>>::new(2, 2).into()),
+        ],
+    );
+}

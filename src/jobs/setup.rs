@@ -1,0 +1,184 @@
+//! All of a render job but its build: the scene, how it is seen, and the samples so far.
+
+use super::checkpoint::{self, Checkpoints, ContentHashes, Resumed};
+use super::fingerprint::Fingerprint;
+use super::frames::Frames;
+use super::plan::Plan;
+use super::run_options::RunOptions;
+use super::turntable::{Turntable, camera_of};
+use crate::render::Film;
+use crate::scene::{Camera, Scene, Settings};
+use crate::{Error, Result};
+use glam::DVec3;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// All that a job may change without building again. The samples and tone of `settings` and `plan` agree.
+#[derive(Clone, Copy)]
+pub(super) struct JobView {
+    /// For a turntable, that of the first frame.
+    pub camera: Camera,
+    pub settings: Settings,
+    pub plan: Plan,
+    /// A turntable's axis; `None` is the camera's `up`.
+    pub axis: Option<DVec3>,
+}
+
+impl JobView {
+    fn new(scene: &Scene, plan: Plan) -> Result<Self> {
+        let view = Self { camera: camera_of(scene)?, settings: scene.settings, plan, axis: None };
+        Ok(view.with_plan(plan))
+    }
+
+    pub fn with_plan(self, plan: Plan) -> Self {
+        let settings = Settings { samples: plan.goal.samples, tone: plan.finish.tone, ..self.settings };
+        Self { settings, plan, ..self }
+    }
+
+    pub fn with_settings(mut self, settings: Settings) -> Self {
+        self.settings = Settings { accel: self.settings.accel, ..settings };
+        self.plan.goal.samples = settings.samples;
+        self.plan.finish.tone = settings.tone;
+        self
+    }
+
+    pub fn with_turntable(self, Turntable { first, axis, frames }: Turntable) -> Result<Self> {
+        if !axis.is_finite() {
+            return Err(Error::invalid("the turntable's axis is not finite"));
+        }
+        let plan = Plan { frames: Some(frames), ..self.plan };
+        Ok(Self { camera: first, plan, axis: Some(axis), ..self })
+    }
+
+    pub fn camera_of_frame(&self, frame: u32) -> Camera {
+        match self.turntable() {
+            Some(turntable) => turntable.camera(frame),
+            None => self.camera,
+        }
+    }
+
+    fn turntable(&self) -> Option<Turntable> {
+        Some(Turntable { first: self.camera, axis: self.axis.unwrap_or(self.camera.up), frames: self.plan.frames? })
+    }
+
+    fn fingerprint(&self) -> Fingerprint {
+        let axis = self.turntable().map(|turntable| turntable.axis);
+        let unusual_axis = axis.filter(|&axis| axis != self.camera.up);
+        Fingerprint::of_view(Some(self.camera), &self.settings, unusual_axis)
+    }
+}
+
+/// A [`RenderJob`](super::RenderJob) that is not built yet.
+///
+/// Building a large scene takes a while. This is for finding out first that a plan, an output or a checkpoint will
+/// not do.
+///
+/// ```no_run
+/// use raywright::jobs::{JobSetup, Plan, RunOptions};
+/// use raywright::{formats, math::Isa, scene::Studio};
+///
+/// let mut loaded = formats::load("hall.toml".as_ref(), &Default::default())?;
+/// Studio::default().furnish(&mut loaded.scene, loaded.is_bare_model)?;
+/// let plan = Plan { shard: Some("2/8".parse()?), ..Plan::new(&loaded.scene.settings) };
+/// let options = RunOptions::new(["2.part"]);
+///
+/// let mut setup = JobSetup::new(loaded.scene, plan)?;
+/// setup.prepare(&options)?;
+/// setup.build(Isa::default())?.run(&options, &())?;
+/// # Ok::<(), raywright::Error>(())
+/// ```
+pub struct JobSetup {
+    pub(super) scene: Arc<Scene>,
+    pub(super) view: JobView,
+    pub(super) film: Film,
+    /// Which of a turntable's frames the film is.
+    pub(super) frame: u32,
+    /// The run whose files have been checked and resumed from, if nothing has changed since.
+    pub(super) prepared_for: Option<RunOptions>,
+    contents: ContentHashes,
+}
+
+impl JobSetup {
+    /// For a scene that is furnished, and so has a camera. The plan's samples and tone replace the scene's.
+    pub fn new(scene: impl Into<Arc<Scene>>, plan: Plan) -> Result<Self> {
+        let scene = scene.into();
+        let view = JobView::new(&scene, plan)?;
+        Self::with_view(scene, view)
+    }
+
+    /// Like [`Self::new`], for the frames of a turntable.
+    pub fn for_turntable(scene: impl Into<Arc<Scene>>, plan: Plan, turntable: Turntable) -> Result<Self> {
+        let scene = scene.into();
+        let view = JobView::new(&scene, plan)?.with_turntable(turntable)?;
+        Self::with_view(scene, view)
+    }
+
+    fn with_view(scene: Arc<Scene>, view: JobView) -> Result<Self> {
+        let film = view.plan.film(&view.settings)?;
+        Ok(Self { scene, view, film, frame: 0, prepared_for: None, contents: ContentHashes::default() })
+    }
+
+    /// Does now what [`RenderJob::run`](super::RenderJob::run) would do first: checks the files, and reads the
+    /// checkpoint or the shard's part. Returns the file whose samples the job goes on from, if there is one.
+    pub fn prepare(&mut self, options: &RunOptions) -> Result<Option<PathBuf>> {
+        let plan = self.view.plan;
+        options.check(&plan)?;
+        if let Some(count) = plan.frames {
+            Frames::new(count, options)?.check_not_inputs(&options.inputs)?;
+        }
+        let part = options.part(&plan);
+        if let Some(part) = part {
+            checkpoint::check_not_of_another_release(part)?;
+        }
+
+        let source = options.checkpoint.as_deref().or(part);
+        let stored = match source {
+            Some(checkpoint) if options.checkpoint.is_some() => self.read(checkpoint)?,
+            Some(part) => self.read_own_part(part),
+            None => None,
+        };
+        self.prepared_for = Some(options.clone());
+        match stored {
+            Some(stored) if !self.is_ahead_of(&stored) => {
+                self.film = stored.film;
+                self.frame = stored.frame;
+            }
+            _ => return Ok(None),
+        }
+        Ok(if self.film.samples() > 0 { source.map(Path::to_owned) } else { None })
+    }
+
+    /// The checkpoint at `path`, if there is a file.
+    pub(super) fn read(&self, path: &Path) -> Result<Option<Resumed>> {
+        if path.exists() { self.checkpoints().read(path, &self.film).map(Some) } else { Ok(None) }
+    }
+
+    /// Run again, a shard goes on from its own part, where it would else replace that with less.
+    fn read_own_part(&self, path: &Path) -> Option<Resumed> {
+        let stored = self.read(path).ok().flatten();
+        stored.filter(|stored| stored.film.channels() == self.film.channels())
+    }
+
+    /// Whether the job has gone on from the stored film already, so that taking that would lose samples.
+    fn is_ahead_of(&self, stored: &Resumed) -> bool {
+        let is_alike = self.frame == stored.frame && self.film.channels() == stored.film.channels();
+        is_alike && self.film.samples() > stored.film.samples()
+    }
+
+    pub(super) fn checkpoints(&self) -> Checkpoints<'_> {
+        Checkpoints {
+            scene: &self.scene,
+            contents: self.contents.clone(),
+            settings: self.view.settings,
+            view: self.view.fingerprint(),
+            plan: self.view.plan,
+        }
+    }
+
+    /// Whether the film will serve another view, by the rules for checkpoints.
+    pub(super) fn film_suits(&self, view: &JobView) -> bool {
+        let label = checkpoint::label(self.view.fingerprint(), self.view.plan, &self.film, self.frame);
+        let objection = checkpoint::objection(&label, &view.fingerprint(), &view.plan);
+        objection.is_none() && checkpoint::excess_samples(&self.film, &view.plan).is_none()
+    }
+}
