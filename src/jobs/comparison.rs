@@ -2,11 +2,11 @@
 
 use crate::formats::check_not_input;
 use crate::formats::image_file::{self, Encoding};
-use crate::picture::metrics::{self, Image, Metric, Scores};
+use crate::math::parallel;
+use crate::picture::metrics::{self, Image, Scores};
 use crate::picture::{Picture, Tone};
 use crate::{Error, Result};
 use image::ImageFormat;
-use rayon::prelude::*;
 use serde::Serialize;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -49,15 +49,22 @@ impl Verdict {
         matches!(self, Self::Identical | Self::WithinThreshold)
     }
 
-    fn of(scores: &Scores, threshold: Option<(Metric, f64)>) -> Self {
-        let is_within = |(metric, limit): (Metric, f64)| scores.get(metric).is_some_and(|s| metric.is_within(s, limit));
+    fn of(scores: &Scores, options: &Options) -> Self {
+        let is_within = if let Some(metric) = options.metrics.only
+            && let Some(threshold) = options.threshold
+            && let Some(score) = scores.get(metric)
+        {
+            metric.is_within(score, threshold)
+        } else {
+            false
+        };
         if scores.differing_pixels == Some(0) {
             Self::Identical
         } else if scores.invalid_pixels != Some(0) {
             Self::InvalidPixels
         } else if scores.differing_alpha != Some(0) {
             Self::AlphaDiffers
-        } else if threshold.is_some_and(is_within) {
+        } else if is_within {
             Self::WithinThreshold
         } else {
             Self::Different
@@ -86,7 +93,9 @@ pub fn compare_files(reference: &Path, test: &Path, options: &Options) -> Result
         image_file::check_output(diff)?;
     }
     let (comparison, map) = compare(reference, test, options)?;
-    if let (Some(path), Some(map)) = (&options.diff, map) {
+    if let Some(path) = &options.diff
+        && let Some(map) = map
+    {
         save_map(path, &map)?;
     }
     Ok(comparison)
@@ -97,31 +106,43 @@ pub fn compare_files(reference: &Path, test: &Path, options: &Options) -> Result
 pub fn compare_folders(reference: &Path, test: &Path, options: &Options) -> Result<Vec<(PathBuf, Result<Comparison>)>> {
     let names = Vec::from_iter(&image_names(reference)? | &image_names(test)?);
     if names.is_empty() {
-        return Err(Error::file(reference, format!("neither this folder nor {} holds an image", test.display())));
+        return Err(
+            Error::invalid(format!("neither this folder nor {} holds an image", test.display())).in_file(reference)
+        );
     }
     if let Some(diff) = &options.diff {
         prepare_map_folder(diff, [reference, test])?;
     }
-    let compare_named = |name: &PathBuf| {
-        let paths = [reference, test].map(|folder| folder.join(name));
-        if !paths.iter().all(|path| path.exists()) {
-            let size = |path: &PathBuf| path.exists().then(|| load(path).map(|image| image.size().into())).transpose();
-            let sizes = [size(&paths[0])?, size(&paths[1])?];
-            return Ok(Comparison { verdict: Verdict::Missing, sizes, hdr: false, scores: Scores::default() });
-        }
-        let (comparison, map) = compare(&paths[0], &paths[1], options)?;
-        if let (Some(folder), Some(map), false) = (&options.diff, map, comparison.verdict.passes()) {
-            let path = folder.join(name).with_added_extension("diff.png");
-            path.parent().into_iter().try_for_each(create_folder)?;
-            save_map(&path, &map)?;
-        }
-        Ok(comparison)
-    };
+    let mut compared = Vec::new();
     // A batch at a time, so that no more pairs are in memory than there are threads.
-    let batches = names.chunks(rayon::current_num_threads());
-    Ok(batches
-        .flat_map(|batch| batch.par_iter().map(|name| (name.clone(), compare_named(name))).collect::<Vec<_>>())
-        .collect())
+    for batch in names.chunks(rayon::current_num_threads()) {
+        let compare_one = |name: &PathBuf| (name.clone(), compare_in_folders(reference, test, name, options));
+        compared.extend(parallel::map_slice(batch, 1, compare_one));
+    }
+    Ok(compared)
+}
+
+fn compare_in_folders(reference: &Path, test: &Path, name: &Path, options: &Options) -> Result<Comparison> {
+    let reference = reference.join(name);
+    let test = test.join(name);
+    if !(reference.exists() && test.exists()) {
+        let sizes = [size_if_there(&reference)?, size_if_there(&test)?];
+        return Ok(Comparison { verdict: Verdict::Missing, sizes, hdr: false, scores: Scores::default() });
+    }
+    let (comparison, map) = compare(&reference, &test, options)?;
+    if !comparison.verdict.passes()
+        && let Some(folder) = &options.diff
+        && let Some(map) = map
+    {
+        let path = folder.join(name).with_added_extension("diff.png");
+        create_folder(path.parent().unwrap_or(folder))?;
+        save_map(&path, &map)?;
+    }
+    Ok(comparison)
+}
+
+fn size_if_there(path: &Path) -> Result<Option<[u32; 2]>> {
+    if path.exists() { Ok(Some(load(path)?.size().into())) } else { Ok(None) }
 }
 
 fn load(path: &Path) -> Result<Image> {
@@ -129,16 +150,18 @@ fn load(path: &Path) -> Result<Image> {
 }
 
 fn compare(reference: &Path, test: &Path, options: &Options) -> Result<(Comparison, Option<Picture>)> {
-    let (reference, test) = rayon::join(|| load(reference), || load(test));
-    let (reference, test) = (reference?, test?);
+    let (reference, test) = parallel::join(|| load(reference), || load(test));
+    let reference = reference?;
+    let test = test?;
+    let sizes = [Some(reference.size().into()), Some(test.size().into())];
+    let hdr = reference.is_float() || test.is_float();
     let wanted = metrics::Options { map: options.diff.is_some(), ..options.metrics };
-    let (verdict, scores, map) = match metrics::measure(&reference, &test, wanted) {
-        Some(found) => (Verdict::of(&found.scores, wanted.only.zip(options.threshold)), found.scores, found.map),
-        None => (Verdict::SizesDiffer, Scores::default(), None),
+    let Some(found) = metrics::measure(&reference, &test, wanted) else {
+        return Ok((Comparison { verdict: Verdict::SizesDiffer, sizes, hdr, scores: Scores::default() }, None));
     };
-    let (sizes, hdr) =
-        ([&reference, &test].map(|image| Some(image.size().into())), reference.is_float() || test.is_float());
-    Ok((Comparison { verdict, sizes, hdr, scores }, map.map(|map| Picture::false_color(reference.size(), &map))))
+    let comparison = Comparison { verdict: Verdict::of(&found.scores, options), sizes, hdr, scores: found.scores };
+    let map = found.map.map(|map| Picture::false_color(reference.size(), &map));
+    Ok((comparison, map))
 }
 
 fn save_map(path: &Path, map: &Picture) -> Result<()> {
@@ -154,7 +177,7 @@ fn image_names(folder: &Path) -> Result<BTreeSet<PathBuf>> {
             Ok(entry) if entry.file_type().is_dir() => continue,
             Ok(entry) => entry.path(),
             // A dangling link is a file like any other, and fails when it is read.
-            Err(error) => error.path().filter(|path| !path.is_dir()).ok_or_else(|| Error::file(folder, error))?,
+            Err(error) => error.path().filter(|path| !path.is_dir()).ok_or_else(|| Error::io(folder, error))?,
         };
         if ImageFormat::from_path(path).is_ok_and(|format| format.reading_enabled()) {
             names.extend(path.strip_prefix(folder).map(Path::to_owned));
@@ -165,14 +188,14 @@ fn image_names(folder: &Path) -> Result<BTreeSet<PathBuf>> {
 
 /// Maps among the images could replace one of them, and would be compared on the next run.
 fn prepare_map_folder(maps: &Path, compared: [&Path; 2]) -> Result<()> {
-    let absolute = std::path::absolute(maps).map_err(|error| Error::file(maps, error))?;
+    let absolute = std::path::absolute(maps).map_err(|error| Error::io(maps, error))?;
     let nearest_existing = absolute.ancestors().find_map(|folder| folder.canonicalize().ok()).unwrap_or_default();
     if compared.iter().any(|folder| folder.canonicalize().is_ok_and(|folder| nearest_existing.starts_with(folder))) {
-        return Err(Error::file(maps, "the folder for the maps must lie outside the two that are compared"));
+        return Err(Error::conflict("the folder for the maps must lie outside the two that are compared").in_file(maps));
     }
     create_folder(maps)
 }
 
 fn create_folder(folder: &Path) -> Result<()> {
-    std::fs::create_dir_all(folder).map_err(|error| Error::file(folder, format!("cannot be made a folder: {error}")))
+    std::fs::create_dir_all(folder).map_err(|error| Error::io(folder, format!("cannot be made a folder: {error}")))
 }

@@ -1,7 +1,7 @@
 //! Open Image Denoise 2, through its C interface. It is loaded at run time, so building needs no C library.
 
 use crate::picture::Picture;
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 use glam::{Vec3, Vec4};
 use libloading::Library;
 use std::env;
@@ -59,6 +59,14 @@ functions! {
     release_filter = oidnReleaseFilter(Handle);
 }
 
+/// Pixels of three floats, which a filter reads or writes where they lie.
+struct SharedImage {
+    name: &'static CStr,
+    values: *const c_void,
+    /// The bytes from one pixel to the next.
+    stride: usize,
+}
+
 /// Removes the noise from pictures.
 pub struct Denoiser {
     call: Functions,
@@ -81,29 +89,38 @@ impl Denoiser {
             device
         };
         let denoiser = Self { call, device };
-        denoiser.outcome().map(|_| denoiser)
+        let _never_cancelled = denoiser.outcome()?;
+        Ok(denoiser)
     }
 
     /// Denoises a picture's colours, guided by its albedo and normal layers. If `is_cancelled` says so on the way,
     /// it breaks and leaves the picture as it was.
     pub fn denoise(&self, picture: &mut Picture, is_cancelled: impl Fn() -> bool + Sync) -> Result<ControlFlow<()>> {
+        self.filter(picture, &is_cancelled)
+    }
+
+    fn filter(&self, picture: &mut Picture, is_cancelled: IsCancelled) -> Result<ControlFlow<()>> {
         let albedo = guide(picture, ["albedo.R", "albedo.G", "albedo.B"])?;
         let normal = guide(picture, ["normal.X", "normal.Y", "normal.Z"])?;
-        let [width, height] = picture.size.to_array().map(|side| side as usize);
-        assert!([picture.pixels.len(), albedo.len(), normal.len()] == [width * height; 3], "a value for every pixel");
+        let width = picture.size.x as usize;
+        let height = picture.size.y as usize;
+        let area = picture.size.as_u64vec2().element_product();
+        if [picture.pixels.len(), albedo.len(), normal.len()].iter().any(|&length| length as u64 != area) {
+            return Err(Error::invalid("denoising needs a colour, an albedo and a normal for every pixel"));
+        }
         let mut clean = vec![Vec3::ZERO; width * height];
-        let images: [(_, *const c_void, _); 4] = [
-            (c"color", picture.pixels.as_ptr().cast(), size_of::<Vec4>()),
-            (c"albedo", albedo.as_ptr().cast(), size_of::<Vec3>()),
-            (c"normal", normal.as_ptr().cast(), size_of::<Vec3>()),
-            (c"output", clean.as_mut_ptr().cast(), size_of::<Vec3>()),
+        let images = [
+            SharedImage { name: c"color", values: picture.pixels.as_ptr().cast(), stride: size_of::<Vec4>() },
+            SharedImage { name: c"albedo", values: albedo.as_ptr().cast(), stride: size_of::<Vec3>() },
+            SharedImage { name: c"normal", values: normal.as_ptr().cast(), stride: size_of::<Vec3>() },
+            SharedImage { name: c"output", values: clean.as_mut_ptr().cast(), stride: size_of::<Vec3>() },
         ];
-        let (call, is_cancelled): (_, IsCancelled) = (&self.call, &is_cancelled);
+        let call = &self.call;
         // SAFETY: each image has `width * height` pixels of its stride, and only `clean` is written to. They and
         // `is_cancelled` outlive the filter.
         unsafe {
             let filter = (call.new_filter)(self.device, c"RT".as_ptr());
-            for (name, values, stride) in images {
+            for SharedImage { name, values, stride } in images {
                 (call.set_image)(
                     filter,
                     name.as_ptr(),
@@ -124,9 +141,12 @@ impl Denoiser {
         }
         let outcome = self.outcome()?;
         if outcome.is_continue() {
-            // Colour is premultiplied, so none may leak into pixels that nothing covers.
-            let covered = picture.pixels.iter_mut().zip(clean).filter(|(pixel, _)| pixel.w > 0.0);
-            covered.for_each(|(pixel, color)| *pixel = color.extend(pixel.w));
+            for (pixel, color) in picture.pixels.iter_mut().zip(clean) {
+                // Colour is premultiplied, so none may leak into pixels that nothing covers.
+                if pixel.w > 0.0 {
+                    *pixel = color.extend(pixel.w);
+                }
+            }
         }
         Ok(outcome)
     }
@@ -141,7 +161,10 @@ impl Denoiser {
             _ => {
                 // SAFETY: an error has a message, which lasts until the next call.
                 let message = unsafe { CStr::from_ptr(message) };
-                Err(Error::new(format!("Open Image Denoise failed: {}", message.to_string_lossy())))
+                Err(Error::of_kind(
+                    ErrorKind::Unavailable,
+                    format!("Open Image Denoise failed: {}", message.to_string_lossy()),
+                ))
             }
         }
     }
@@ -160,7 +183,7 @@ extern "C" fn goes_on(is_cancelled: &IsCancelled, _fraction: f64) -> bool {
 
 fn guide(picture: &Picture, names: [&str; 3]) -> Result<Vec<Vec3>> {
     let [Some(x), Some(y), Some(z)] = names.map(|name| picture.layers.iter().find(|layer| layer.name == name)) else {
-        return Err(Error::new("denoising needs a picture with albedo and normal layers"));
+        return Err(Error::invalid("denoising needs a picture with albedo and normal layers"));
     };
     Ok(x.values.iter().zip(&y.values).zip(&z.values).map(|((&x, &y), &z)| Vec3::new(x, y, z)).collect())
 }
@@ -184,9 +207,9 @@ fn find_library() -> Result<Library> {
 
 fn unavailable(error: &dyn std::error::Error) -> Error {
     let cause = error.source().unwrap_or(error);
-    Error::new(format!("denoising needs the Open Image Denoise 2 library, which could not be loaded ({cause})"))
-        .with_excerpt(format!(
-            "Get it with `conda install -c conda-forge openimagedenoise`, or from https://www.openimagedenoise.org.\n\
-             Unless it is in the system's folders or the active conda environment, set {VARIABLE} to its folder."
-        ))
+    let message = format!("denoising needs the Open Image Denoise 2 library, which could not be loaded ({cause})");
+    Error::of_kind(ErrorKind::Unavailable, message).with_excerpt(format!(
+        "Get it with `conda install -c conda-forge openimagedenoise`, or from https://www.openimagedenoise.org.\n\
+         Unless it is in the system's folders or the active conda environment, set {VARIABLE} to its folder."
+    ))
 }

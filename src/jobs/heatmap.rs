@@ -2,11 +2,14 @@
 
 use super::pinhole;
 use crate::Result;
-use crate::accel::{Hit, Query, Tracer};
+use crate::accel::{Hit, Query};
+use crate::math::parallel;
 use crate::picture::Picture;
 use crate::scene::World;
 use glam::UVec2;
-use rayon::prelude::*;
+
+/// The rows that share a tracer.
+const ROWS_PER_TASK: usize = 8;
 
 /// What a heat map shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,22 +37,33 @@ impl Heatmap {
     pub fn new(world: &World, measure: Measure) -> Result<Self> {
         let settings = &world.scene().settings;
         settings.validate()?;
-        let (size, ray) = (settings.size, pinhole::rays(world.survey(), settings.size)?);
-        let count_row = |tracer: &mut Tracer, y: u32| {
-            let rays: Vec<_> = (0..size.x).map(|x| ray(UVec2::new(x, y))).collect();
-            let work = tracer.count(Query::Closest, &rays, &mut vec![Hit::MISS; rays.len()]);
-            work.into_iter().map(|work| if measure == Measure::Steps { work.steps } else { work.tests })
-        };
-        let rows = (0..size.y).into_par_iter().map_init(|| world.accelerator().tracer(), count_row);
-        Ok(Self { measure, size, counts: rows.flatten_iter().collect() })
+        let size = settings.size;
+        let ray = pinhole::rays(world.survey(), size)?;
+        let bands = parallel::map_ranges(size.y as usize, ROWS_PER_TASK, |rows| {
+            let mut tracer = world.accelerator().tracer();
+            let mut hits = vec![Hit::MISS; size.x as usize];
+            let mut counts = Vec::new();
+            for y in rows {
+                let rays: Vec<_> = (0..size.x).map(|x| ray(UVec2::new(x, y as u32))).collect();
+                for work in tracer.count(Query::Closest, &rays, &mut hits) {
+                    counts.push(if measure == Measure::Steps { work.steps } else { work.tests });
+                }
+            }
+            counts
+        });
+        Ok(Self { measure, size, counts: bands.concat() })
     }
 
     /// In false colour with a legend, to be shown through [`ToneCurve::Clip`].
     ///
     /// The scale ends at `top`, which lets several maps share one, or else where nearly all counts are below.
+    /// A map without a count for each pixel gives an empty picture.
     ///
     /// [`ToneCurve::Clip`]: crate::picture::ToneCurve::Clip
     pub fn picture(&self, top: Option<u32>) -> Picture {
+        if self.counts.is_empty() || self.counts.len() as u64 != self.size.as_u64vec2().element_product() {
+            return Picture::default();
+        }
         let title = if self.measure == Measure::Steps { "STEPS" } else { "TESTS" };
         Picture::heatmap(self.size, &self.counts, top, title)
     }

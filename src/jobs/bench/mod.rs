@@ -6,12 +6,12 @@ mod report;
 pub use report::{Entry, PerKind, Report, Spread, Workload};
 
 use crate::Result;
-use crate::accel::{Accelerator, Hit, Options, Tracer, Work};
-use crate::math::Isa;
+use crate::accel::{Accelerator, Hit, Options, Query, Ray, Work};
+use crate::math::{Isa, parallel};
 use crate::scene::{Geometry, Scene, Survey};
-use rayon::prelude::*;
 use rays::RaySet;
 use std::ops::Range;
+use std::sync::Mutex;
 use std::time::Instant;
 
 /// A timing takes about this many seconds at least, and so a slow structure gets fewer rays.
@@ -19,6 +19,7 @@ const TRACING_SECONDS: f64 = 0.04;
 /// A build is not repeated once this many seconds have gone into it.
 const BUILDING_SECONDS: f64 = 1.0;
 const BATCH: usize = 4096;
+const MOST_REPEATS: usize = u16::MAX as usize;
 
 /// A scene with its rays, ready to measure structures on.
 pub struct Bench<'a> {
@@ -42,12 +43,13 @@ impl<'a> Bench<'a> {
 
     /// Builds and traces one structure on all cores. Each time is the median of up to `repeats`.
     pub fn measure(&self, options: &Options, repeats: usize) -> Result<Entry> {
+        let repeats = repeats.clamp(1, MOST_REPEATS);
         let (accelerator, builds) = self.build(options, repeats)?;
-        let traces = self.sets.each_ref().map(|set| Traces::new(&accelerator, set, repeats.max(1)));
+        let traces = self.sets.each_ref().map(|set| Traces::new(&accelerator, set, repeats));
         let per_kind = |figure: fn(&Traces) -> f64| PerKind::from(traces.each_ref().map(figure));
-        let (build_seconds, rays_per_second) = (builds.median(), per_kind(|traces| traces.rates.median()));
-        let [draft_seconds, long_seconds] =
-            Workload::ALL.map(|workload| build_seconds + workload.tracing_seconds(self.pixels, &rays_per_second));
+        let build_seconds = builds.median();
+        let rays_per_second = per_kind(|traces| traces.rates.median());
+        let seconds_for = |workload: Workload| build_seconds + workload.tracing_seconds(self.pixels, &rays_per_second);
         Ok(Entry {
             accel: options.structure,
             build_seconds,
@@ -62,19 +64,19 @@ impl<'a> Bench<'a> {
                 rays_per_second: PerKind::from(traces.each_ref().map(|traces| traces.rates.spread())),
             },
             agrees: traces.iter().all(|traces| traces.agrees),
-            draft_seconds,
-            long_seconds,
+            draft_seconds: seconds_for(Workload::Draft),
+            long_seconds: seconds_for(Workload::Long),
             best_for: Vec::new(),
         })
     }
 
-    fn build(&self, options: &Options, repeats: usize) -> Result<(Accelerator, Samples)> {
+    fn build(&self, options: &Options, repeats: usize) -> Result<(Accelerator, Timings)> {
         let mut times = Vec::new();
         loop {
             let (accelerator, seconds) = timed(|| self.geometry.build(options, self.isa));
             times.push(seconds);
             if accelerator.is_err() || times.len() >= repeats || times.iter().sum::<f64>() > BUILDING_SECONDS {
-                return Ok((accelerator?, Samples::new(times)));
+                return Ok((accelerator?, Timings::new(times)));
             }
         }
     }
@@ -84,7 +86,7 @@ impl<'a> Bench<'a> {
 struct Traces {
     /// In each repeat.
     rays: usize,
-    rates: Samples,
+    rates: Timings,
     steps: f64,
     tests: f64,
     agrees: bool,
@@ -92,14 +94,13 @@ struct Traces {
 
 impl Traces {
     fn new(accelerator: &Accelerator, set: &RaySet, repeats: usize) -> Self {
-        let (all, mut agrees) = (set.rays.len(), true);
+        let all = set.rays.len();
+        let mut agrees = true;
         let mut hits = vec![Hit::MISS; all];
         let mut time = |range: Range<usize>| {
-            let (rays, hits) = (&set.rays[range.clone()], &mut hits[range.clone()]);
-            let batch = rays.len().div_ceil(rayon::current_num_threads()).min(BATCH);
-            let batches = rays.par_chunks(batch).zip(hits.par_chunks_mut(batch));
-            let trace = |tracer: &mut Tracer, (rays, hits)| tracer.trace(set.query, rays, hits);
-            let ((), seconds) = timed(|| batches.for_each_init(|| accelerator.tracer(), trace));
+            let rays = &set.rays[range.clone()];
+            let hits = &mut hits[range.clone()];
+            let ((), seconds) = timed(|| trace_on_all_cores(accelerator, set.query, rays, hits));
             agrees &= bytemuck::cast_slice::<_, u8>(hits) == bytemuck::cast_slice::<_, u8>(&set.hits[range]);
             seconds
         };
@@ -109,7 +110,7 @@ impl Traces {
         }
         // Each repeat takes other rays if there are enough, so that none finds its nodes waiting in the cache.
         let starts = (1..=repeats).map(|repeat| repeat % (all / rays) * rays);
-        let rates = Samples::new(starts.map(|start| rays as f64 / time(start..start + rays)).collect());
+        let rates = Timings::new(starts.map(|start| rays as f64 / time(start..start + rays)).collect());
 
         let counted = &set.rays[..rays.min(8 * BATCH)];
         let work = accelerator.tracer().count(set.query, counted, &mut hits[..counted.len()]);
@@ -119,10 +120,24 @@ impl Traces {
     }
 }
 
-/// Repeated measurements, in order.
-struct Samples(Vec<f64>);
+/// Each thread keeps one tracer, so that making tracers is no part of a structure's time.
+fn trace_on_all_cores(accelerator: &Accelerator, query: Query, rays: &[Ray], hits: &mut [Hit]) {
+    let threads = rayon::current_num_threads();
+    let batch = rays.len().div_ceil(threads).min(BATCH);
+    let batches = Mutex::new(rays.chunks(batch).zip(hits.chunks_mut(batch)));
+    let next_batch = || batches.lock().expect("no thread panics while it holds the list").next();
+    parallel::tasks(threads.min(rays.len().div_ceil(batch)), &|_| {
+        let mut tracer = accelerator.tracer();
+        while let Some((rays, hits)) = next_batch() {
+            tracer.trace(query, rays, hits);
+        }
+    });
+}
 
-impl Samples {
+/// Repeated measurements, in order.
+struct Timings(Vec<f64>);
+
+impl Timings {
     fn new(mut values: Vec<f64>) -> Self {
         values.sort_by(f64::total_cmp);
         Self(values)

@@ -2,10 +2,11 @@
 
 use crate::accel::{Accelerator, Hit, Query, Ray};
 use crate::jobs::pinhole;
+use crate::math::parallel;
 use crate::scene::Survey;
 use crate::{Error, Result};
+use bytemuck::NoUninit;
 use glam::{UVec2, Vec2, Vec3, uvec2};
-use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 const CAMERA_RAYS: f32 = (1 << 18) as f32;
@@ -26,10 +27,10 @@ pub(super) fn make(survey: &Survey, reference: &Accelerator) -> Result<[RaySet; 
     let camera = answer(Query::Closest, camera_rays(survey)?);
     let first = answer(Query::Closest, bounces(survey, &camera, 1));
     if first.rays.is_empty() {
-        return Err(Error::new("the camera sees nothing of the scene, so there is nothing to measure"));
+        return Err(Error::invalid("the camera sees nothing of the scene, so there is nothing to measure"));
     }
     let mut bounce = [bounces(survey, &first, 2), first.rays].concat();
-    bounce.par_sort_by_cached_key(|ray| xxh3_64(bytemuck::bytes_of(ray)));
+    shuffle(&mut bounce);
     let segment = |(index, from): (usize, &Ray)| {
         let to = &bounce[(index + 1) % bounce.len()];
         Ray { tmax: 0.99, ..Ray::new(from.origin, to.origin - from.origin) }
@@ -44,32 +45,46 @@ fn camera_rays(survey: &Survey) -> Result<Vec<Ray>> {
     let ray = pinhole::rays(survey, blocks * BLOCK)?;
     let square = |size: UVec2| (0..size.y).flat_map(move |y| (0..size.x).map(move |x| uvec2(x, y)));
     let mut blocks: Vec<_> = square(blocks).collect();
-    blocks.sort_by_cached_key(|block| xxh3_64(bytemuck::bytes_of(block)));
-    Ok(blocks
-        .iter()
-        .flat_map(|block| square(UVec2::splat(BLOCK)).map(move |pixel| block * BLOCK + pixel))
-        .map(ray)
-        .collect())
+    shuffle(&mut blocks);
+    let mut rays = Vec::new();
+    for block in blocks {
+        for pixel in square(UVec2::splat(BLOCK)) {
+            rays.push(ray(block * BLOCK + pixel));
+        }
+    }
+    Ok(rays)
+}
+
+/// Orders values by their hashes, and so alike in every run.
+fn shuffle<T: NoUninit>(values: &mut [T]) {
+    values.sort_by_cached_key(|value| xxh3_64(bytemuck::bytes_of(value)));
 }
 
 /// A cosine-weighted ray from just above each hit.
 fn bounces(survey: &Survey, from: &RaySet, generation: usize) -> Vec<Ray> {
-    let bounce = |(index, (ray, hit)): (usize, (&Ray, &Hit))| {
-        let placed = hit.is_hit().then(|| survey.placed(hit.path))?;
+    let bounce = |index: usize| {
+        let ray = &from.rays[index];
+        let hit = &from.hits[index];
+        if !hit.is_hit() {
+            return None;
+        }
+        let placed = survey.placed(hit.path);
         let mesh = &survey.scene()[placed.mesh].mesh;
         let corner = |vertex: u32| placed.transform.transform_vector3(mesh.positions[vertex as usize].as_dvec3());
         let [a, b, c] = mesh.triangles[hit.triangle as usize].map(corner);
         let normal = (b - a).cross(c - a).try_normalize()?.as_vec3();
         let normal = normal * -normal.dot(ray.direction).signum();
         let point = ray.origin + ray.direction * hit.t;
-        let lift = 1e-5 * point.abs().max_element().max(hit.t);
+        let offset = 1e-5 * point.abs().max_element().max(hit.t);
         let direction = normal + 0.999 * on_sphere(xxh3_64(bytemuck::bytes_of(&[index, generation])));
-        Some(Ray::new(point + normal * lift, direction.normalize()))
+        Some(Ray::new(point + normal * offset, direction.normalize()))
     };
-    from.rays.par_iter().zip(&from.hits).enumerate().filter_map(bounce).collect()
+    parallel::map(from.rays.len(), 1024, bounce).into_iter().flatten().collect()
 }
 
 fn on_sphere(bits: u64) -> Vec3 {
-    let [height, turn] = [bits as u32, (bits >> 32) as u32].map(|bits| bits as f32 / u32::MAX as f32 * 2.0 - 1.0);
+    let signed = |bits: u32| bits as f32 / u32::MAX as f32 * 2.0 - 1.0;
+    let height = signed(bits as u32);
+    let turn = signed((bits >> 32) as u32);
     (Vec2::from_angle(turn * std::f32::consts::PI) * (1.0 - height * height).sqrt()).extend(height)
 }

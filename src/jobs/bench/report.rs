@@ -92,9 +92,10 @@ impl Entry {
 
     /// Millions of camera, bounce and shadow rays per second.
     fn rates(&self) -> [Bar; 3] {
-        let (rates, spread) = (self.rays_per_second, self.spread.rays_per_second);
-        [(rates.camera, spread.camera), (rates.bounce, spread.bounce), (rates.shadow, spread.shadow)]
-            .map(|(rate, spread)| Bar { value: rate / 1e6, spread })
+        let rates = self.rays_per_second;
+        let spreads = self.spread.rays_per_second;
+        let bar = |rate: f64, spread| Bar { value: rate / 1e6, spread };
+        [bar(rates.camera, spreads.camera), bar(rates.bounce, spreads.bounce), bar(rates.shadow, spreads.shadow)]
     }
 
     fn build_milliseconds(&self) -> Bar {
@@ -165,7 +166,9 @@ impl fmt::Display for Report {
         let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
         for row in &rows {
             write!(f, "{:<1$}", row[0], width(0))?;
-            row.iter().enumerate().skip(1).try_for_each(|(column, cell)| write!(f, "  {cell:>0$}", width(column)))?;
+            for (column, cell) in row.iter().enumerate().skip(1) {
+                write!(f, "  {cell:>0$}", width(column))?;
+            }
             writeln!(f)?;
         }
         writeln!(f, "\nSteps and tests are per bounce ray. Rates are in millions of rays per second.")?;
@@ -177,7 +180,8 @@ impl fmt::Display for Report {
         write!(f, "Best by build plus trace time:")?;
         for (workload, name) in Workload::ALL.into_iter().zip(["a draft", "a long render"]) {
             for entry in self.0.iter().filter(|entry| entry.best_for.contains(&workload)) {
-                let (samples, seconds) = (workload.samples(), Bar::from(entry.seconds(workload)));
+                let samples = workload.samples();
+                let seconds = Bar::from(entry.seconds(workload));
                 write!(f, "\n  {} for {name} ({samples} spp), in {seconds} s", entry.accel)?;
             }
         }

@@ -14,12 +14,14 @@ pub(super) fn facts(
 ) -> Vec<(&'static str, String)> {
     let Picture { size, pixels, .. } = &result.estimate.picture;
     let mut facts = vec![("Size", format!("{}x{}", size.x, size.y)), ("Samples", result.estimate.samples.to_string())];
-    let (Some(reference), Some(analysis)) = (reference, verdict.analysis()) else { return facts };
+    let Some(reference) = reference else { return facts };
+    let Some(analysis) = verdict.analysis() else { return facts };
 
     let differing =
         reference.estimate.picture.pixels.iter().zip(pixels).filter(|(before, after)| before != after).count();
     facts.push(("Differing pixels", format!("{differing} of {}", pixels.len())));
-    let [before, after] = [reference, result].map(|side| mean_brightness(&side.estimate.picture));
+    let before = mean_brightness(&reference.estimate.picture);
+    let after = mean_brightness(&result.estimate.picture);
     facts.push(("Mean brightness", format!("{before:.5} to {after:.5}")));
     if let Some(change) = analysis.change {
         facts.push(("Clearest in", change.block.to_string()));
@@ -37,9 +39,11 @@ pub(super) fn pictures(reference: Option<&Reference>, result: &Reference, verdic
     fn shown(side: &Reference) -> (&Picture, Tone) {
         (&side.estimate.picture, Tone { exposure: 0.0, curve: side.curve })
     }
-    let reference = reference.filter(|_| !matches!(verdict, Verdict::Identical));
-    let difference =
-        reference.zip(verdict.analysis()).map(|(old, _)| change::difference_map(&old.estimate, &result.estimate));
+    let reference = if matches!(verdict, Verdict::Identical) { None } else { reference };
+    let difference = match reference {
+        Some(old) if verdict.analysis().is_some() => Some(change::difference_map(&old.estimate, &result.estimate)),
+        _ => None,
+    };
     let change = verdict.analysis().and_then(|analysis| analysis.change);
     Pictures::new(reference.map(shown), shown(result), difference.as_deref(), change)
 }

@@ -6,6 +6,7 @@ mod verdict;
 
 pub use suite::{Case, Suite};
 
+use super::plan::check_room_to_fill;
 use crate::formats::reference::Reference;
 use crate::formats::test_report::{Entry, Status};
 use crate::formats::{Loaded, check_not_input, check_writable};
@@ -50,18 +51,27 @@ impl Case {
     /// Tests the scene that `load` makes of the scene file. An error becomes part of the entry, so that a suite goes on.
     pub fn run(&self, options: Options, load: impl FnOnce(&Self) -> Result<Loaded>) -> Entry {
         let start = Instant::now();
-        let entry = load(self).and_then(|loaded| self.judge(loaded, options));
-        let entry = entry.unwrap_or_else(|error| self.entry(Status::Error, error.in_file(&self.scene).to_string()));
+        self.run_loaded(load(self), options, start)
+    }
+
+    fn run_loaded(&self, loaded: Result<Loaded>, options: Options, start: Instant) -> Entry {
+        let entry = match loaded.and_then(|loaded| self.judge(loaded, options)) {
+            Ok(entry) => entry,
+            Err(error) => self.entry(Status::Error, error.in_file(&self.scene).to_string()),
+        };
         Entry { seconds: start.elapsed().as_secs_f64(), ..entry }
     }
 
     fn judge(&self, Loaded { mut scene, is_bare_model, files, .. }: Loaded, options: Options) -> Result<Entry> {
-        let stored = self.reference.exists().then(|| Reference::read(&self.reference)).transpose();
-        match (options.mode, &stored) {
-            (Mode::Update, _) => check_not_input(&self.reference, &files).and(check_writable(&self.reference))?,
-            (_, Err(error)) => return Err(error.clone()),
-            (_, Ok(None)) if !options.pictures => return Ok(self.entry(Status::Failed, self.how_to_make_a_reference())),
-            _ => {}
+        let stored = if self.reference.exists() { Reference::read(&self.reference).map(Some) } else { Ok(None) };
+        match &stored {
+            _ if options.mode == Mode::Update => {
+                check_not_input(&self.reference, &files)?;
+                check_writable(&self.reference)?;
+            }
+            Err(error) => return Err(error.clone()),
+            Ok(None) if !options.pictures => return Ok(self.entry(Status::Failed, self.how_to_make_a_reference())),
+            Ok(_) => {}
         }
         scene.settings.validate()?;
         Studio::default().furnish(&mut scene, is_bare_model)?;
@@ -79,33 +89,37 @@ impl Case {
         // The statistics need two renders that are alike but for their seeds, and other samples change only the noise.
         let reference = stored.as_ref().ok().and_then(Option::as_ref);
         let comparable = reference.filter(|reference| reference.estimate.picture.size == settings.size);
-        let (own, samples) = (settings.samples, comparable.map_or(settings.samples, |old| old.estimate.samples));
+        let own = settings.samples;
+        let samples = comparable.map_or(own, |old| old.estimate.samples);
         let result = render(renderer, samples, settings.tone, options)?;
         let verdict = match &stored {
             Ok(Some(reference)) => Verdict::of(reference, &result, self.false_alarm_rate),
             Ok(None) => Verdict::NoReference,
             Err(_) => Verdict::UnreadableReference,
         };
-        let status = match (options.mode, &verdict) {
-            (Mode::Update, _) if samples != own => self.store(&render(renderer, own, settings.tone, options)?)?,
-            (Mode::Update, _) if reference != Some(&result) => self.store(&result)?,
-            (Mode::Exact, _) if samples != own => Status::Failed,
-            (_, Verdict::Identical) => Status::Passed,
-            (Mode::Statistical, Verdict::Analysed(Analysis { change: None, .. })) => Status::Passed,
+        let is_only_noise = matches!(verdict, Verdict::Analysed(Analysis { change: None, .. }));
+        let status = match options.mode {
+            Mode::Update if samples != own => self.store(&render(renderer, own, settings.tone, options)?)?,
+            Mode::Update if reference != Some(&result) => self.store(&result)?,
+            Mode::Exact if samples != own => Status::Failed,
+            _ if matches!(verdict, Verdict::Identical) => Status::Passed,
+            Mode::Statistical if is_only_noise => Status::Passed,
             _ => Status::Failed,
         };
-        let summary = match (status, &verdict) {
-            (Status::Failed, Verdict::NoReference) => self.how_to_make_a_reference(),
-            _ if samples != own && options.mode == Mode::Exact => {
-                format!("the samples changed from {samples} to {own}; give `--samples {samples}`, or `--update`")
-            }
-            _ if samples != own => format!("{verdict} at the reference's {samples} samples; the scene now has {own}"),
-            _ => verdict.to_string(),
+        let summary = if status == Status::Failed && matches!(verdict, Verdict::NoReference) {
+            self.how_to_make_a_reference()
+        } else if samples == own {
+            verdict.to_string()
+        } else if options.mode == Mode::Exact {
+            format!("the samples changed from {samples} to {own}; give `--samples {samples}`, or `--update`")
+        } else {
+            format!("{verdict} at the reference's {samples} samples; the scene now has {own}")
         };
+        let pictures = if options.pictures { Some(figures::pictures(reference, &result, &verdict)?) } else { None };
         Ok(Entry {
             facts: figures::facts(reference, &result, &verdict),
             log10_chance: verdict.analysis().map(|analysis| analysis.log10_chance),
-            pictures: options.pictures.then(|| figures::pictures(reference, &result, &verdict)).transpose()?,
+            pictures,
             ..self.entry(status, summary)
         })
     }
@@ -127,19 +141,30 @@ impl Case {
 /// The picture that `render` writes to an EXR file, and its variance.
 fn render(renderer: &Renderer, samples: u32, tone: Tone, options: Options) -> Result<Reference> {
     let mut film = renderer.film(Channels { variance: true, ..Channels::default() });
-    let (done, total) = (AtomicU64::new(0), film.size().as_dvec2().element_product() * f64::from(samples));
+    check_room_to_fill(&film)?;
+    let done = AtomicU64::new(0);
+    let total = film.size().as_dvec2().element_product() * f64::from(samples);
     let report = |wave: Progress| {
         let done = done.fetch_add(wave.samples, Ordering::Relaxed) + wave.samples;
-        options.progress.inspect(|progress| progress(done as f64 / total));
+        if let Some(progress) = options.progress {
+            progress(done as f64 / total);
+        }
         ControlFlow::Continue(())
     };
     let _never_stopped = renderer.add_samples(&mut film, |_| samples, report);
-    let (mut picture, mut variance, gain) = (film.develop(), film.variance(), tone.gain());
-    picture.pixels.iter_mut().for_each(|pixel| *pixel *= Vec3::splat(gain).extend(1.0));
-    variance.iter_mut().for_each(|variance| *variance *= gain * gain / samples as f32);
+
+    let gain = tone.gain();
+    let mut picture = film.develop();
+    for pixel in &mut picture.pixels {
+        *pixel *= Vec3::splat(gain).extend(1.0);
+    }
+    let mut variance = film.variance();
+    for of_pixel in &mut variance {
+        *of_pixel *= gain * gain / samples as f32;
+    }
     let estimate = Estimate { picture: Picture { backdrop: None, ..picture }, variance, samples };
     if !estimate.is_sound() {
-        return Err(Error::new("the picture has pixels that are not finite; is the exposure too high?"));
+        return Err(Error::invalid("the picture has pixels that are not finite; is the exposure too high?"));
     }
     Ok(Reference { estimate, curve: tone.curve })
 }

@@ -1,6 +1,7 @@
 //! Finding the scenes of a folder, and their references.
 
 use crate::{Error, Result};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 const SCENE_SUFFIX: &str = ".toml";
@@ -35,32 +36,48 @@ impl Suite {
     ///
     /// A scene gets the same verdict whether or not it was picked.
     pub fn find(path: &Path, names: &[String]) -> Result<Self> {
-        let (folder, names) = match (path.is_file(), path.parent(), path.file_name()) {
-            (true, Some(folder), Some(file)) => (folder, [&[file.to_string_lossy().into_owned()], names].concat()),
-            _ => (path, names.to_vec()),
-        };
+        let mut folder = path;
+        let mut picked = names.to_vec();
+        if path.is_file()
+            && let Some(parent) = path.parent()
+            && let Some(file) = path.file_name()
+        {
+            folder = parent;
+            picked.insert(0, file.to_string_lossy().into_owned());
+        }
+        let picked: Vec<_> = picked.iter().map(|name| name.strip_suffix(SCENE_SUFFIX).unwrap_or(name)).collect();
+
         let files = visible_files(folder)?;
-        let scenes: Vec<_> = files.iter().filter_map(|file| Some((name_before(SCENE_SUFFIX, file)?, file))).collect();
-        let is_scene = |name: &str| scenes.iter().any(|(scene, _)| scene == name);
-        if scenes.is_empty() {
-            return Err(Error::file(path, "there are no scene files (NAME.toml) here"));
+        let mut cases = cases_among(&files);
+        if cases.is_empty() {
+            return Err(Error::invalid("there are no scene files (NAME.toml) here").in_file(path));
         }
-        let names: Vec<_> = names.iter().map(|name| name.strip_suffix(SCENE_SUFFIX).unwrap_or(name)).collect();
-        if let Some(unknown) = names.iter().find(|name| !is_scene(name)) {
-            return Err(Error::file(path, format!("there is no scene `{unknown}{SCENE_SUFFIX}` here")));
+        let is_scene = |name: &str| cases.iter().any(|case| case.name == name);
+        if let Some(unknown) = picked.iter().find(|name| !is_scene(name)) {
+            return Err(Error::invalid(format!("there is no scene `{unknown}{SCENE_SUFFIX}` here")).in_file(path));
         }
-        let case = |(name, file): &(String, &PathBuf)| Case {
-            name: name.clone(),
-            scene: (*file).clone(),
-            reference: file.with_extension(&REFERENCE_SUFFIX[1..]),
-            false_alarm_rate: FALSE_ALARMS_PER_RUN / scenes.len() as f64,
-        };
-        let is_orphan = |file: &&PathBuf| name_before(REFERENCE_SUFFIX, file).is_some_and(|name| !is_scene(&name));
-        Ok(Self {
-            cases: scenes.iter().filter(|(name, _)| names.is_empty() || names.contains(&&**name)).map(case).collect(),
-            orphans: files.iter().filter(|_| names.is_empty()).filter(is_orphan).cloned().collect(),
-        })
+        if picked.is_empty() {
+            let is_orphan = |file: &PathBuf| name_before(REFERENCE_SUFFIX, file).is_some_and(|name| !is_scene(&name));
+            let orphans = files.into_iter().filter(is_orphan).collect();
+            return Ok(Self { cases, orphans });
+        }
+        cases.retain(|case| picked.contains(&case.name.as_str()));
+        Ok(Self { cases, orphans: Vec::new() })
     }
+}
+
+/// A case for each scene among the files of a folder.
+fn cases_among(files: &[PathBuf]) -> Vec<Case> {
+    let scene_count = files.iter().filter(|file| name_before(SCENE_SUFFIX, file).is_some()).count();
+    let false_alarm_rate = FALSE_ALARMS_PER_RUN / scene_count as f64;
+    let mut cases = Vec::new();
+    for file in files {
+        if let Some(name) = name_before(SCENE_SUFFIX, file) {
+            let reference = file.with_extension(&REFERENCE_SUFFIX[1..]);
+            cases.push(Case { name, scene: file.clone(), reference, false_alarm_rate });
+        }
+    }
+    cases
 }
 
 fn name_before(suffix: &str, file: &Path) -> Option<String> {
@@ -70,10 +87,14 @@ fn name_before(suffix: &str, file: &Path) -> Option<String> {
 /// Sorted, and without hidden files, such as editors and macOS leave beside real ones.
 fn visible_files(folder: &Path) -> Result<Vec<PathBuf>> {
     let listed = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
-    let entries = std::fs::read_dir(listed).and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
-    let names = entries.map_err(|error| Error::file(listed, error))?.into_iter().map(|entry| entry.file_name());
-    let visible = names.filter(|name| !name.as_encoded_bytes().starts_with(b"."));
-    let mut files: Vec<_> = visible.map(|name| folder.join(name)).filter(|path| !path.is_dir()).collect();
-    files.sort();
-    Ok(files)
+    let unreadable = |error| Error::io(listed, error);
+    let mut files = BTreeSet::new();
+    for entry in std::fs::read_dir(listed).map_err(unreadable)? {
+        let name = entry.map_err(unreadable)?.file_name();
+        let path = folder.join(&name);
+        if !name.as_encoded_bytes().starts_with(b".") && !path.is_dir() {
+            files.insert(path);
+        }
+    }
+    Ok(files.into_iter().collect())
 }

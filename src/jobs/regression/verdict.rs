@@ -10,8 +10,14 @@ pub(super) enum Verdict {
     Identical,
     /// Some bytes differ, and the statistics have been asked.
     Analysed(Analysis),
-    Resized([UVec2; 2]),
-    OtherCurve([ToneCurve; 2]),
+    Resized {
+        old: UVec2,
+        new: UVec2,
+    },
+    OtherCurve {
+        old: ToneCurve,
+        new: ToneCurve,
+    },
     NoReference,
     UnreadableReference,
 }
@@ -19,12 +25,13 @@ pub(super) enum Verdict {
 impl Verdict {
     /// The two must have the same number of samples.
     pub fn of(reference: &Reference, result: &Reference, false_alarm_rate: f64) -> Self {
-        let [before, after] = [reference, result].map(|side| &side.estimate.picture);
+        let before = &reference.estimate.picture;
+        let after = &result.estimate.picture;
         let bytes = bytemuck::cast_slice::<Vec4, u8>;
         if before.size != after.size {
-            Self::Resized([before.size, after.size])
+            Self::Resized { old: before.size, new: after.size }
         } else if reference.curve != result.curve {
-            Self::OtherCurve([reference.curve, result.curve])
+            Self::OtherCurve { old: reference.curve, new: result.curve }
         } else if before.has_alpha == after.has_alpha && bytes(&before.pixels) == bytes(&after.pixels) {
             Self::Identical
         } else {
@@ -43,8 +50,8 @@ impl fmt::Display for Verdict {
             Self::Identical => f.write_str("identical"),
             Self::Analysed(Analysis { change: None, .. }) => f.write_str("only the noise differs"),
             Self::Analysed(Analysis { change: Some(change), .. }) => change.fmt(f),
-            Self::Resized([old, new]) => write!(f, "the size changed from {}x{} to {}x{}", old.x, old.y, new.x, new.y),
-            Self::OtherCurve([old, new]) => write!(f, "the tone curve changed from {old:?} to {new:?}"),
+            Self::Resized { old, new } => write!(f, "the size changed from {}x{} to {}x{}", old.x, old.y, new.x, new.y),
+            Self::OtherCurve { old, new } => write!(f, "the tone curve changed from {old:?} to {new:?}"),
             Self::NoReference => f.write_str("there was no reference"),
             Self::UnreadableReference => f.write_str("the old reference could not be read"),
         }
