@@ -29,11 +29,17 @@ impl Hull {
     }
 
     fn join(self, other: Self) -> Self {
-        if self.bounds.is_empty() || other.bounds.is_empty() {
-            return if self.bounds.is_empty() { other } else { self };
+        if self.bounds.is_empty() {
+            return other;
         }
-        let (large, small) = if self.radius >= other.radius { (self, other) } else { (other, self) };
-        let (bounds, apart) = (self.bounds.join(other.bounds), small.center - large.center);
+        if other.bounds.is_empty() {
+            return self;
+        }
+        let is_larger = self.radius >= other.radius;
+        let large = if is_larger { self } else { other };
+        let small = if is_larger { other } else { self };
+        let bounds = self.bounds.join(other.bounds);
+        let apart = small.center - large.center;
         let distance = apart.length();
         let growth = (distance + small.radius - large.radius) / 2.0;
         if growth <= 0.0 {
@@ -48,7 +54,8 @@ impl Hull {
         }
         // The largest row sum of MᵀM bounds its eigenvalues, and equals them for a rotation with an even scale.
         let stretch = ((transform.matrix3.transpose() * transform.matrix3).abs() * DVec3::ONE).max_element().sqrt();
-        let (center, radius) = (transform.transform_point3(self.center), self.radius * stretch);
+        let center = transform.transform_point3(self.center);
+        let radius = self.radius * stretch;
         let with_rounding = radius + 1e-9 * (radius + center.abs().max_element());
         let of_ball = DAabb { min: center - with_rounding, max: center + with_rounding };
         Self { bounds: self.bounds.transformed(transform).overlap(of_ball), center, radius }

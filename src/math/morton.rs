@@ -37,10 +37,12 @@ mod tests {
 
     #[test]
     fn every_bit_lands_in_its_place() {
-        assert!(
-            (0..32).all(|bit| encode_2d(1 << bit, 0) == 1 << (2 * bit) && encode_2d(0, 1 << bit) == 2 << (2 * bit))
-        );
+        for bit in 0..32 {
+            assert_eq!(encode_2d(1 << bit, 0), 1 << (2 * bit));
+            assert_eq!(encode_2d(0, 1 << bit), 2 << (2 * bit));
+        }
         assert!((0..BITS_3D).all(|bit| spread_3d(1u32 << bit) == 1 << (3 * bit)));
-        assert_eq!((encode_2d(u32::MAX, u32::MAX), spread_3d(1023u32).count_ones()), (u64::MAX, 10));
+        assert_eq!(encode_2d(u32::MAX, u32::MAX), u64::MAX);
+        assert_eq!(spread_3d(1023u32).count_ones(), 10);
     }
 }

@@ -24,7 +24,7 @@ impl<T: Pod> Pages<T> {
 
     /// An array that takes memory only where it is written.
     pub fn sparse(length: usize) -> Result<Self> {
-        let bytes = length * size_of::<T>();
+        let bytes = length.saturating_mul(size_of::<T>());
         let map = MmapMut::map_anon(bytes).map_err(|_| out_of_memory(bytes as u64))?;
         Ok(Self { map, element: PhantomData })
     }
@@ -48,8 +48,10 @@ impl<T: Pod> DerefMut for Pages<T> {
 
 /// Fails if a block of memory could not be had, where an allocation would end the program.
 pub(crate) fn check_memory(bytes: u64) -> Result<usize> {
-    let length = usize::try_from(bytes).ok().filter(|&length| MmapMut::map_anon(length).is_ok());
-    length.ok_or_else(|| out_of_memory(bytes))
+    match usize::try_from(bytes) {
+        Ok(length) if MmapMut::map_anon(length).is_ok() => Ok(length),
+        _ => Err(out_of_memory(bytes)),
+    }
 }
 
 fn out_of_memory(bytes: u64) -> Error {

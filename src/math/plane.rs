@@ -56,7 +56,8 @@ impl Plane {
     /// Where some points lie.
     #[inline]
     pub fn side(self, points: &[DVec3], tolerance: f64) -> Side {
-        let (mut front, mut back) = (false, false);
+        let mut front = false;
+        let mut back = false;
         for distance in points.iter().map(|&point| self.distance(point)) {
             front |= distance > tolerance;
             back |= distance < -tolerance;
@@ -73,16 +74,19 @@ impl Plane {
     /// tolerance count as on the plane, so that no sliver is cut off. Fewer than three corners may be left.
     pub fn clip(self, corners: &[DVec3], tolerance: f64) -> Polygon {
         let mut kept = Polygon::new();
-        let Some(mut previous) = corners.last().map(|&corner| (corner, self.distance(corner))) else { return kept };
-        for current in corners.iter().map(|&corner| (corner, self.distance(corner))) {
+        let Some(&last) = corners.last() else { return kept };
+        let mut previous = self.edge_end(last);
+        for &corner in corners {
+            let current = self.edge_end(corner);
             // From the nearer end: that is the most precise, and the same for both polygons that share the edge.
-            let is_nearer = (previous.1.abs(), previous.1) < (current.1.abs(), current.1);
-            let ((from, near), (to, far)) = if is_nearer { (previous, current) } else { (current, previous) };
-            if near.abs() > tolerance && (near < 0.0) != (far < 0.0) {
-                kept.push(from + (to - from) * (near / (near - far)));
+            let is_previous_nearer = previous.is_nearer_than(current);
+            let near = if is_previous_nearer { previous } else { current };
+            let far = if is_previous_nearer { current } else { previous };
+            if near.distance.abs() > tolerance && (near.distance < 0.0) != (far.distance < 0.0) {
+                kept.push(near.crossing_towards(far));
             }
-            if current.1 >= -tolerance {
-                kept.push(current.0);
+            if current.distance >= -tolerance {
+                kept.push(corner);
             }
             previous = current;
         }
@@ -96,9 +100,9 @@ impl Plane {
             Side::On | Side::Front => Some(ends),
             Side::Back => None,
             Side::Both => {
-                let [from, to] = ends.map(|end| self.distance(end));
-                let crossing = ends[0] + (ends[1] - ends[0]) * (from / (from - to));
-                Some(if from > 0.0 { [ends[0], crossing] } else { [crossing, ends[1]] })
+                let from = self.edge_end(ends[0]);
+                let crossing = from.crossing_towards(self.edge_end(ends[1]));
+                Some(if from.distance > 0.0 { [ends[0], crossing] } else { [crossing, ends[1]] })
             }
         }
     }
@@ -106,6 +110,32 @@ impl Plane {
     /// The front and back parts of a convex polygon that lies on [`Side::Both`].
     pub fn split(self, corners: &[DVec3], tolerance: f64) -> [Polygon; 2] {
         [self, self.flipped()].map(|plane| plane.clip(corners, tolerance))
+    }
+
+    #[inline]
+    fn edge_end(self, point: DVec3) -> EdgeEnd {
+        EdgeEnd { point, distance: self.distance(point) }
+    }
+}
+
+/// An end of an edge, and how far it is in front of a plane.
+#[derive(Clone, Copy)]
+struct EdgeEnd {
+    point: DVec3,
+    distance: f64,
+}
+
+impl EdgeEnd {
+    /// Of two that are equally near, the one behind the plane counts as the nearer.
+    #[inline]
+    fn is_nearer_than(self, other: Self) -> bool {
+        (self.distance.abs(), self.distance) < (other.distance.abs(), other.distance)
+    }
+
+    /// Where the edge to the other end meets the plane.
+    #[inline]
+    fn crossing_towards(self, other: Self) -> DVec3 {
+        self.point + (other.point - self.point) * (self.distance / (self.distance - other.distance))
     }
 }
 
@@ -124,7 +154,8 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         let mut point = || DVec3::from_array([(); 3].map(|()| random.f64() - 0.5));
         for _ in 0..500 {
-            let (triangle, plane) = ([point(), point(), point()], Plane::through(point(), point().normalize()));
+            let triangle = [point(), point(), point()];
+            let plane = Plane::through(point(), point().normalize());
             if plane.side(&triangle, 1e-9) == Side::Both {
                 let [front, back] = plane.split(&triangle, 1e-9);
                 assert_eq!([plane.side(&front, 1e-9), plane.side(&back, 1e-9)], [Side::Front, Side::Back]);

@@ -1,9 +1,8 @@
 //! A parallel radix sort.
 
-use super::Pages;
+use super::{Pages, parallel};
 use crate::Result;
 use bytemuck::{Pod, Zeroable};
-use rayon::prelude::*;
 
 const DIGIT_BITS: u32 = 10;
 const BUCKETS: usize = 1 << DIGIT_BITS;
@@ -25,10 +24,12 @@ pub(crate) fn sort(entries: &mut [Keyed], bits: u32) -> Result<()> {
         return Ok(());
     }
     let mut spare = Pages::dense(entries.len())?;
-    let (mut from, mut to, passes) = (entries, &mut spare[..], bits.div_ceil(DIGIT_BITS));
+    let mut from = entries;
+    let mut to = &mut spare[..];
+    let passes = bits.div_ceil(DIGIT_BITS);
     for pass in 0..passes {
         distribute(from, to, pass * DIGIT_BITS);
-        (from, to) = (to, from);
+        std::mem::swap(&mut from, &mut to);
     }
     if passes % 2 == 1 {
         to.copy_from_slice(from);
@@ -39,20 +40,22 @@ pub(crate) fn sort(entries: &mut [Keyed], bits: u32) -> Result<()> {
 /// One pass: each thread counts its chunk's digits, and then fills its own part of every bucket.
 fn distribute(from: &[Keyed], mut to: &mut [Keyed], shift: u32) {
     let digit = |entry: &Keyed| (entry.key >> shift) as usize % BUCKETS;
-    let chunks = from.par_chunks(from.len().div_ceil(2 * rayon::current_num_threads()).max(CHUNK));
+    let chunks = from.chunks(from.len().div_ceil(2 * rayon::current_num_threads()).max(CHUNK));
     let count = |chunk: &[Keyed]| {
         let mut counts = vec![0; BUCKETS];
-        chunk.iter().for_each(|entry| counts[digit(entry)] += 1);
+        for entry in chunk {
+            counts[digit(entry)] += 1;
+        }
         counts
     };
-    let counts: Vec<Vec<usize>> = chunks.clone().map(count).collect();
+    let counts: Vec<Vec<usize>> = parallel::map_each(chunks.clone(), count);
     let mut parts: Vec<_> = counts.iter().map(|_| Vec::with_capacity(BUCKETS)).collect();
     for bucket in 0..BUCKETS {
         for (parts, counts) in parts.iter_mut().zip(&counts) {
             parts.push(to.split_off_mut(..counts[bucket]).expect("every entry is counted once").iter_mut());
         }
     }
-    chunks.zip(parts).for_each(|(chunk, mut parts)| {
+    parallel::for_each(chunks.zip(parts), |(chunk, mut parts)| {
         for entry in chunk {
             *parts[digit(entry)].next().expect("a part has room for what was counted") = *entry;
         }
