@@ -1,8 +1,16 @@
 //! Arrays of two or three dimensions that keep neighbours near each other in memory.
 
-use super::morton;
+use super::{check_memory, morton};
 use glam::{UVec2, UVec3};
 use std::ops::{Index, IndexMut};
+
+/// Asking the system takes longer than making a small array does, so below this size it is not asked.
+const SURELY_FITS: usize = 1 << 30;
+
+fn fits_in_memory<T>(count: usize) -> bool {
+    let bytes = count.saturating_mul(size_of::<T>().max(1));
+    bytes <= SURELY_FITS || check_memory(bytes as u64).is_ok()
+}
 
 /// Where each element of an array is stored.
 pub trait Layout {
@@ -12,10 +20,11 @@ pub trait Layout {
     /// The layout of an array of some size.
     fn new(size: Self::Point) -> Self;
 
-    /// How many places the array takes, with those that round it up to whole tiles.
+    /// How many places the array takes, with those that round it up to whole tiles; `usize::MAX` if the array
+    /// is too large to lay out.
     fn places(&self) -> usize;
 
-    /// The place of a point, which must be inside the array. No two points share one.
+    /// The place of a point. No two points inside the array share one; that of any other point means nothing.
     fn place(&self, point: Self::Point) -> usize;
 }
 
@@ -37,9 +46,12 @@ pub struct Tiled<T, L> {
 
 impl<T: Clone, L: Layout> Tiled<T, L> {
     /// An array that holds one value everywhere.
+    ///
+    /// If it is too large for this machine's memory, it has no elements: [`Self::stored`] is empty.
     pub fn new(size: L::Point, value: T) -> Self {
         let layout = L::new(size);
-        Self { elements: vec![value; layout.places()], layout }
+        let length = if fits_in_memory::<T>(layout.places()) { layout.places() } else { 0 };
+        Self { elements: vec![value; length], layout }
     }
 
     /// Where its elements are.
@@ -97,13 +109,14 @@ impl<const SIDE: u32, O: Order> Layout for Tiles<SIDE, O> {
     }
 
     fn places(&self) -> usize {
-        self.tiles.x as usize * self.tiles.y as usize * (SIDE * SIDE) as usize
+        let tiles = (self.tiles.x as usize).saturating_mul(self.tiles.y as usize);
+        tiles.saturating_mul(const { (SIDE as usize).pow(2) })
     }
 
     #[inline(always)]
     fn place(&self, point: UVec2) -> usize {
         let tile = (point.y / SIDE) as usize * self.tiles.x as usize + (point.x / SIDE) as usize;
-        tile * (SIDE * SIDE) as usize + O::place(point % SIDE, SIDE)
+        tile.wrapping_mul(const { (SIDE as usize).pow(2) }).wrapping_add(O::place(point % SIDE, SIDE))
     }
 }
 
@@ -120,7 +133,7 @@ pub struct Rows;
 impl Order for Rows {
     #[inline(always)]
     fn place(point: UVec2, side: u32) -> usize {
-        (point.y * side + point.x) as usize
+        point.y as usize * side as usize + point.x as usize
     }
 }
 
@@ -142,7 +155,7 @@ pub struct HilbertCurve;
 impl Order for HilbertCurve {
     #[inline(always)]
     fn place(point: UVec2, side: u32) -> usize {
-        fast_hilbert::xy2h(point.x, point.y, side.ilog2() as u8) as usize
+        fast_hilbert::xy2h(point.x, point.y, side.max(1).ilog2() as u8) as usize
     }
 }
 
@@ -159,9 +172,13 @@ pub struct Bricks {
 }
 
 impl Bricks {
-    /// The point that is stored at a place, which must be a used one.
+    /// The point that is stored at a place, if that is a used one. For any other place it means nothing.
     pub fn point(&self, mut place: usize) -> UVec3 {
-        let (mut point, mut below) = ([0; 3], [1; 3]);
+        if self.places == 0 {
+            return UVec3::ZERO;
+        }
+        let mut point = [0; 3];
+        let mut below = [1; 3];
         for level in self.levels {
             for (axis, base) in level.into_iter().enumerate() {
                 point[axis] += (place % base * below[axis]) as u32;
@@ -181,14 +198,26 @@ impl Layout for Bricks {
         let tile = size.map(|length| length.clamp(1, 4));
         let brick = [0, 1, 2].map(|axis| if size[axis] > 32 { 4 } else { 1 });
         let bricks = [0, 1, 2].map(|axis| size[axis].div_ceil(tile[axis] * brick[axis]));
+        let levels = [tile, brick, bricks];
+        let places = levels.as_flattened().iter().fold(1, |places: usize, &base| places.saturating_mul(base));
+        if places == 0 {
+            return Self { terms: Default::default(), levels, places };
+        }
+        if places == usize::MAX || !fits_in_memory::<usize>(size.iter().sum()) {
+            return Self { terms: Default::default(), levels, places: usize::MAX };
+        }
+
         // A coordinate has a digit at each level, and the nine digits are those of the place.
-        let (mut terms, mut places) = (size.map(|length| vec![0; length].into_boxed_slice()), 1);
-        let (levels, mut below) = ([tile, brick, bricks], [1; 3]);
+        let mut terms = size.map(|length| vec![0; length].into_boxed_slice());
+        let mut below = [1; 3];
+        let mut stride = 1;
         for level in levels {
             for (axis, base) in level.into_iter().enumerate() {
-                terms[axis].iter_mut().enumerate().for_each(|(x, term)| *term += x / below[axis] % base * places);
+                for (coordinate, term) in terms[axis].iter_mut().enumerate() {
+                    *term += coordinate / below[axis] % base * stride;
+                }
                 below[axis] *= base;
-                places *= base;
+                stride *= base;
             }
         }
         Self { terms, levels, places }
@@ -200,7 +229,11 @@ impl Layout for Bricks {
 
     #[inline(always)]
     fn place(&self, point: UVec3) -> usize {
-        self.terms[0][point.x as usize] + self.terms[1][point.y as usize] + self.terms[2][point.z as usize]
+        let [x_terms, y_terms, z_terms] = &self.terms;
+        let Some(x) = x_terms.get(point.x as usize) else { return usize::MAX };
+        let Some(y) = y_terms.get(point.y as usize) else { return usize::MAX };
+        let Some(z) = z_terms.get(point.z as usize) else { return usize::MAX };
+        x + y + z
     }
 }
 
@@ -211,7 +244,9 @@ mod tests {
 
     fn assert_one_place_each<L: Layout>(size: L::Point, points: impl Iterator<Item = L::Point>) {
         let mut visits = Tiled::<u8, L>::new(size, 0);
-        points.for_each(|point| visits[point] += 1);
+        for point in points {
+            visits[point] += 1;
+        }
         assert!(visits.stored().iter().all(|&count| count <= 1));
     }
 
@@ -234,6 +269,25 @@ mod tests {
     }
 
     #[test]
+    fn an_array_too_large_for_memory_has_no_elements() {
+        assert!(Tiled::<u32, RowMajor>::new(UVec2::MAX, 1).stored().is_empty());
+        assert!(Tiled::<u32, Hilbert>::new(UVec2::MAX, 1).stored().is_empty());
+        assert!(Tiled::<u32, Bricks>::new(UVec3::MAX, 1).stored().is_empty());
+        assert!(Tiled::<u32, Bricks>::new(UVec3::splat(1 << 20), 1).stored().is_empty());
+        assert_eq!(Morton::new(UVec2::MAX).places(), usize::MAX);
+    }
+
+    #[test]
+    fn points_and_places_outside_the_array_do_no_harm() {
+        assert!(Morton::new(uvec2(10, 10)).place(UVec2::MAX) >= 64 * 64);
+        assert_eq!(Rows::place(UVec2::MAX, u32::MAX), (u32::MAX as usize) << 32);
+        assert_eq!(HilbertCurve::place(UVec2::ZERO, 0), 0);
+        assert_eq!(Bricks::new(UVec3::ONE).place(UVec3::MAX), usize::MAX);
+        assert_eq!(Bricks::new(UVec3::ONE).point(usize::MAX), UVec3::ZERO);
+        assert_eq!(Bricks::new(uvec3(0, 1, u32::MAX)).point(5), UVec3::ZERO);
+    }
+
+    #[test]
     fn neighbours_are_stored_together() {
         assert_eq!(RowMajor::new(uvec2(10, 10)).place(uvec2(3, 2)), 23);
         assert_eq!(Tiles::<4>::new(uvec2(10, 10)).place(uvec2(5, 6)), (3 + 1) * 16 + 2 * 4 + 1);
@@ -242,7 +296,10 @@ mod tests {
         assert_eq!([3, 15].map(|corner| bricks.place(UVec3::splat(corner))), [63, 4095]);
 
         let mut curve = Tiled::<_, Hilbert>::new(uvec2(64, 64), UVec2::ZERO);
-        (0..4096).map(|index| uvec2(index % 64, index / 64)).for_each(|point| curve[point] = point);
+        for index in 0..4096 {
+            let point = uvec2(index % 64, index / 64);
+            curve[point] = point;
+        }
         assert!(curve.stored().windows(2).all(|pair| pair[0].manhattan_distance(pair[1]) == 1));
     }
 }
