@@ -1,69 +1,108 @@
 //! No structure at all: every ray meets every triangle. It is the oracle that the structures are tested against.
 
-use super::frame::Frame;
-use super::statistics::{chance, half_area};
-use super::triangle::{Candidates, Pack, Sight};
-use super::{Batch, Group, Hit, Instance, Query, Statistics, Work};
+use super::group::Group;
+use super::local_ray::LocalRay;
+use super::primitive::{Instance, LEAF_LANES, PrimitiveKind};
+use super::ray::{Hit, RayBatch, Work};
+use super::statistics::{Statistics, half_area, hit_probability};
+use super::triangle4::{ShearedRay, Triangle4, Triangle4Hits};
 use crate::math::Aabb;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 pub(super) struct BruteForce {
-    groups: Vec<(Vec<Pack>, Vec<Instance>)>,
-    /// By group.
-    bounds: Vec<Aabb>,
+    groups: Vec<PrimitiveLists>,
+}
+
+/// One group.
+struct PrimitiveLists {
+    triangles: Vec<Triangle4>,
+    instances: Vec<Instance>,
+    bounds: Aabb,
+}
+
+impl PrimitiveLists {
+    fn new(group: &Group) -> Self {
+        let mut reader = group.reader();
+        let mut bounds = Aabb::EMPTY;
+        let mut instances = Vec::new();
+        for primitive in 0..group.primitive_count() {
+            bounds = bounds.join(reader.padded_bounds(primitive));
+            match group.kind(primitive) {
+                // These are taken four at a time, below.
+                PrimitiveKind::Triangle => {}
+                PrimitiveKind::Instance => instances.push(*group.instance(primitive)),
+            }
+        }
+        let count = group.count(PrimitiveKind::Triangle);
+        let mut remaining = (0..count).map(|primitive| reader.triangle(primitive));
+        let triangles = (0..count.div_ceil(LEAF_LANES)).map(|_| Triangle4::new(&mut remaining)).collect();
+        Self { triangles, instances, bounds }
+    }
+
+    /// Given the costs of the groups before it.
+    fn sah_cost(&self, group_costs: &[f64]) -> f64 {
+        let instance_cost = |instance: &Instance| {
+            let entered = hit_probability(half_area(instance.padded_bounds()), half_area(self.bounds));
+            1.0 + entered * group_costs[instance.group()]
+        };
+        let triangle_count: usize = self.triangles.iter().map(Triangle4::len).sum();
+        triangle_count as f64 + self.instances.iter().map(instance_cost).sum::<f64>()
+    }
+
+    fn bytes(&self) -> usize {
+        size_of_val(&self.triangles[..]) + size_of_val(&self.instances[..])
+    }
 }
 
 impl BruteForce {
     pub fn new(groups: &[Group]) -> Self {
-        let pack = |group: &Group| {
-            let mut reader = group.reader();
-            let mut triangles = (0..group.triangle_count()).map(|item| reader.triangle(item));
-            let packs = (0..group.triangle_count().div_ceil(Pack::TRIANGLES)).map(|_| Pack::new(&mut triangles));
-            (packs.collect(), group.instances.clone())
-        };
-        let bounds = |group: &Group| {
-            let mut reader = group.reader();
-            (0..group.item_count()).fold(Aabb::EMPTY, |all, item| all.join(reader.padded_bounds(item)))
-        };
-        Self { groups: groups.iter().map(pack).collect(), bounds: groups.iter().map(bounds).collect() }
+        Self { groups: groups.iter().map(PrimitiveLists::new).collect() }
     }
 
     pub fn statistics(&self) -> Statistics {
-        let mut costs = Vec::<f64>::new();
-        for ((packs, instances), &bounds) in self.groups.iter().zip(&self.bounds) {
-            let entered = |instance: &Instance| chance(half_area(instance.padded_bounds()), half_area(bounds));
-            let inside: f64 = instances.iter().map(|instance| 1.0 + entered(instance) * costs[instance.group()]).sum();
-            costs.push(packs.iter().map(Pack::len).sum::<usize>() as f64 + inside);
+        let mut costs = Vec::new();
+        for group in &self.groups {
+            costs.push(group.sah_cost(&costs));
         }
         Statistics { sah_cost: costs[costs.len() - 1], ..Statistics::default() }
     }
 
     pub fn bytes(&self) -> usize {
-        self.groups.iter().map(|(packs, instances)| size_of_val(&packs[..]) + size_of_val(&instances[..])).sum()
+        self.groups.iter().map(PrimitiveLists::bytes).sum()
     }
 }
 
 #[simd]
-pub(super) fn trace<S: Simd>(simd: S, structure: &BruteForce, batch: &mut Batch) {
-    let (mut waiting, mut found) = (Vec::new(), Candidates::default());
+pub(super) fn trace<S: Simd>(simd: S, structure: &BruteForce, batch: &mut RayBatch) {
+    let root = &structure.groups[structure.groups.len() - 1];
+    let mut stack = Vec::new();
+    let mut hits = Triangle4Hits::default();
     for (index, ray) in batch.rays.iter().enumerate() {
-        let ((tmin, tmax), mut best, mut work) = (ray.range(), Hit::MISS, Work::default());
-        waiting.extend(Some((structure.groups.len() - 1, Frame::new(ray))).filter(|(_, frame)| frame.is_traceable()));
-        while let Some((group, frame)) = waiting.pop() {
-            let ((packs, instances), sight) = (&structure.groups[group], Sight::new(&frame));
-            for pack in packs {
-                if pack.test(simd, &sight, tmin, tmax, &mut found) {
-                    pack.improve(simd, &found, &frame, batch.filter.map(|filter| (filter, index)), &mut best);
+        let (tmin, tmax) = ray.range();
+        let mut closest = Hit::MISS;
+        let mut work = Work::default();
+        let in_root = LocalRay::new(ray);
+        if in_root.is_traceable() {
+            stack.push((root, in_root));
+        }
+        while let Some((group, local)) = stack.pop() {
+            let sheared = ShearedRay::new(&local);
+            for triangles in &group.triangles {
+                if triangles.intersect(simd, &sheared, tmin, tmax, &mut hits) {
+                    triangles.update_closest(simd, &hits, &local, batch.filter_for(index), &mut closest);
                 }
             }
-            let inverse = frame.inverse_direction();
-            let enter = |instance: &Instance| Some((instance.group(), frame.enter(instance, inverse, tmin, tmax)?));
-            waiting.extend(instances.iter().filter_map(enter));
-            work.steps = work.steps.saturating_add(instances.len() as u32);
-            work.tests = work.tests.saturating_add((packs.len() * Pack::TRIANGLES) as u32);
+            let inverse_direction = local.inverse_direction();
+            for instance in &group.instances {
+                if let Some(inner) = local.enter(instance, inverse_direction, tmin, tmax) {
+                    stack.push((&structure.groups[instance.group()], inner));
+                }
+            }
+            work.add_steps(group.instances.len() as u32);
+            work.add_tests((group.triangles.len() * LEAF_LANES) as u32);
         }
-        batch.hits[index] = if batch.query == Query::Any && best.is_hit() { Hit::ANY } else { best };
+        batch.answer(index, closest);
         if let Some(all) = &mut batch.work {
             all[index] = work;
         }

@@ -1,25 +1,31 @@
 //! Acceleration structures. They know triangles and instances, but no materials.
 //!
 //! What a hit is, is defined once, apart from any structure: by the triangle test in `triangle` and the entry
-//! into an instance in `frame`. A structure may only skip what those would reject, so all give the same bytes.
+//! into an instance in `local_ray`. A structure may only skip what those would reject, so all give the same bytes.
 
 mod accelerator;
+mod box_cover;
 mod brute_force;
 mod bvh;
 mod cells;
-mod frame;
 mod group;
+mod local_ray;
 mod options;
+mod primitive;
 mod ray;
+mod slots;
 mod statistics;
 #[cfg(test)]
 mod tests;
 mod triangle;
+mod triangle4;
 
 pub use accelerator::{Accelerator, Tracer};
 pub use options::{Options, PlaneStrategy, Structure};
 pub use ray::{Hit, Query, Ray, Work};
 pub use statistics::Statistics;
 
-pub(crate) use group::{Group, Instance, Outline, Run};
-pub(crate) use ray::{Batch, Filter};
+pub(crate) use box_cover::BoxCover as Outline;
+pub(crate) use group::{Group, GroupMesh as Run};
+pub(crate) use primitive::Instance;
+pub(crate) use ray::{HitFilter as Filter, RayBatch as Batch};

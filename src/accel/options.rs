@@ -92,10 +92,10 @@ impl Options {
     /// Checks that the knobs make sense.
     pub fn validate(&self) -> Result<()> {
         if self.density.is_some_and(|density| !(density > 0.0 && density.is_finite())) {
-            return Err(Error::new("a grid's density must be a number above 0"));
+            return Err(Error::invalid("a grid's density must be a number above 0"));
         }
         if self.leaf_size == Some(0) {
-            return Err(Error::new("a leaf size must be 1 or more"));
+            return Err(Error::invalid("a leaf size must be 1 or more"));
         }
         Ok(())
     }

@@ -28,7 +28,9 @@ impl Ray {
     /// The ends as structures use them: the start not negative, and the end finite. NaN stays NaN, and so misses.
     #[inline(always)]
     pub(crate) fn range(&self) -> (f32, f32) {
-        (if self.tmin < 0.0 { 0.0 } else { self.tmin }, if self.tmax > f32::MAX { f32::MAX } else { self.tmax })
+        let tmin = if self.tmin < 0.0 { 0.0 } else { self.tmin };
+        let tmax = if self.tmax > f32::MAX { f32::MAX } else { self.tmax };
+        (tmin, tmax)
     }
 }
 
@@ -91,15 +93,54 @@ pub struct Work {
     pub tests: u32,
 }
 
-/// Says whether a hit of the ray with some index counts. It must be pure: structures call it in different orders.
-pub(crate) type Filter<'a> = &'a dyn Fn(usize, &Hit) -> bool;
+impl Work {
+    #[inline(always)]
+    pub(super) fn add_steps(&mut self, steps: u32) {
+        self.steps = self.steps.saturating_add(steps);
+    }
 
-/// Rays, and room for one answer each.
-pub(crate) struct Batch<'a> {
+    #[inline(always)]
+    pub(super) fn add_tests(&mut self, tests: u32) {
+        self.tests = self.tests.saturating_add(tests);
+    }
+}
+
+/// Says whether a hit of the ray with some index counts. It must be pure: structures call it in different orders.
+pub(crate) type HitFilter<'a> = &'a dyn Fn(usize, &Hit) -> bool;
+
+/// A batch's filter, for one of its rays.
+#[derive(Clone, Copy)]
+pub(super) struct RayFilter<'a> {
+    filter: HitFilter<'a>,
+    ray: usize,
+}
+
+impl RayFilter<'_> {
+    #[inline(always)]
+    pub fn accepts(self, hit: &Hit) -> bool {
+        (self.filter)(self.ray, hit)
+    }
+}
+
+/// Rays, and a place for the answer to each.
+pub(crate) struct RayBatch<'a> {
     pub query: Query,
     pub rays: &'a [Ray],
     pub hits: &'a mut [Hit],
-    pub filter: Option<Filter<'a>>,
+    pub filter: Option<HitFilter<'a>>,
     /// If present, zeros that each ray counts its cost in.
     pub work: Option<&'a mut [Work]>,
+}
+
+impl<'a> RayBatch<'a> {
+    #[inline(always)]
+    pub(super) fn filter_for(&self, ray: usize) -> Option<RayFilter<'a>> {
+        self.filter.map(|filter| RayFilter { filter, ray })
+    }
+
+    /// Stores what the query asks to know of a ray's hit.
+    #[inline(always)]
+    pub(super) fn answer(&mut self, ray: usize, hit: Hit) {
+        self.hits[ray] = if self.query == Query::Any && hit.is_hit() { Hit::ANY } else { hit };
+    }
 }

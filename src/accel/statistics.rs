@@ -1,5 +1,8 @@
 //! The shape of a built structure.
 
+use crate::math::Aabb;
+use glam::DVec3;
+
 /// What a structure is like, whatever rays it is given.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
 pub struct Statistics {
@@ -15,12 +18,12 @@ pub struct Statistics {
 }
 
 /// Half the surface of a box, with no overflow.
-pub(super) fn half_area(bounds: crate::math::Aabb) -> f64 {
-    let size = bounds.size().as_dvec3().max(glam::DVec3::ZERO);
+pub(super) fn half_area(bounds: Aabb) -> f64 {
+    let size = bounds.size().as_dvec3().max(DVec3::ZERO);
     size.x * size.y + size.y * size.z + size.z * size.x
 }
 
-/// The chance that a line through a box of some area meets one inside it.
-pub(super) fn chance(inner_area: f64, outer_area: f64) -> f64 {
+/// The probability that a line through a box of some area meets one inside it.
+pub(super) fn hit_probability(inner_area: f64, outer_area: f64) -> f64 {
     if outer_area > 0.0 { inner_area / outer_area } else { 0.0 }
 }

@@ -1,6 +1,11 @@
 //! Every structure and instruction set against brute force, on geometry and rays that are chosen to be awkward.
 
-use super::*;
+use super::box_cover::BoxCover;
+use super::group::{Group, GroupMesh};
+use super::primitive::Instance;
+use super::ray::{HitFilter, RayBatch};
+use super::{Accelerator, Hit, Options, PlaneStrategy, Query, Ray, Statistics, Structure};
+use crate::ErrorKind;
 use crate::math::{Aabb, Isa};
 use fastrand::Rng;
 use glam::{DAffine3, DQuat, Vec3, Vec3A};
@@ -23,7 +28,10 @@ fn variants() -> Vec<(Options, Isa)> {
     on_every_isa.chain(tuned.map(|options| (options, Isa::default()))).collect()
 }
 
-type Soup = (Vec<Vec3>, Vec<[u32; 3]>);
+struct Soup {
+    positions: Vec<Vec3>,
+    triangles: Vec<[u32; 3]>,
+}
 
 fn point(rng: &mut Rng) -> Vec3 {
     Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0
@@ -31,7 +39,8 @@ fn point(rng: &mut Rng) -> Vec3 {
 
 fn soup(count: usize, mut triangle: impl FnMut(usize) -> [Vec3; 3]) -> Soup {
     let positions = (0..count).flat_map(&mut triangle).collect();
-    (positions, (0..count as u32).map(|index| [3 * index, 3 * index + 1, 3 * index + 2]).collect())
+    let triangles = (0..count as u32).map(|index| [3 * index, 3 * index + 1, 3 * index + 2]).collect();
+    Soup { positions, triangles }
 }
 
 /// Small triangles, needles, a lattice full of shared planes, one plane, copies, a teapot in a stadium, halvings,
@@ -68,7 +77,9 @@ fn awkward_rays(rng: &mut Rng, targets: &[Vec3]) -> Vec<Ray> {
     let target = |rng: &mut Rng| rng.choice(targets).copied().unwrap_or_default();
     let mut rays = Vec::new();
     for _ in 0..12 {
-        let (origin, aim, parallel) = (point(rng) * 2.0, target(rng), rng.bool());
+        let origin = point(rng) * 2.0;
+        let aim = target(rng);
+        let parallel = rng.bool();
         let spread = 0.1f32.powi(rng.i32(1..7));
         rays.extend((0..64).map(|_| match point(rng) * spread {
             jitter if parallel => Ray::new(origin + jitter * 0.2, aim - origin),
@@ -76,10 +87,12 @@ fn awkward_rays(rng: &mut Rng, targets: &[Vec3]) -> Vec<Ray> {
         }));
     }
     for _ in 0..250 {
-        let (origin, zero) = (point(rng) * 2.0, if rng.bool() { 0.0 } else { -0.0 });
+        let origin = point(rng) * 2.0;
+        let zero = if rng.bool() { 0.0 } else { -0.0 };
         let mut along_axis = Vec3::splat(zero);
         along_axis[rng.usize(..3)] = if rng.bool() { 1.0 } else { -1.0 };
-        let (far, start) = (10f32.powi(rng.i32(0..8)), target(rng).midpoint(target(rng)));
+        let far = 10f32.powi(rng.i32(0..8));
+        let start = target(rng).midpoint(target(rng));
         rays.extend([
             Ray::new(origin, point(rng) * 10f32.powi(rng.i32(-8..8))),
             Ray::new(origin * 1e3, target(rng) - origin * 1e3),
@@ -99,17 +112,24 @@ fn awkward_rays(rng: &mut Rng, targets: &[Vec3]) -> Vec<Ray> {
     rays
 }
 
-fn group<'a>((positions, triangles): &'a Soup, instances: Vec<Instance>) -> Group<'a> {
-    Group::new(vec![Run { positions: positions.into(), triangles, path: 0 }], instances)
+fn group<'a>(Soup { positions, triangles }: &'a Soup, instances: Vec<Instance>) -> Group<'a> {
+    Group::new(vec![GroupMesh { positions: positions.into(), triangles, path: 0 }], instances)
+}
+
+/// Builds a structure and checks its invariants.
+fn build_with(groups: &[Group], options: &Options, isa: Isa) -> Accelerator {
+    let accelerator = Accelerator::from_groups(groups, options, isa).unwrap();
+    assert_eq!(accelerator.validate(groups), Ok(()), "{options:?} {isa:?}");
+    accelerator
 }
 
 fn build(groups: &[Group], structure: Structure) -> Accelerator {
-    Accelerator::from_groups(groups, &Options { structure, ..Options::default() }, Isa::default()).unwrap()
+    build_with(groups, &Options { structure, ..Options::default() }, Isa::default())
 }
 
-fn trace(accelerator: &Accelerator, query: Query, rays: &[Ray], filter: Option<Filter>) -> Vec<Hit> {
+fn trace(accelerator: &Accelerator, query: Query, rays: &[Ray], filter: Option<HitFilter>) -> Vec<Hit> {
     let mut hits = vec![Hit::MISS; rays.len()];
-    accelerator.tracer().run(Batch { query, rays, hits: &mut hits, filter, work: None });
+    accelerator.tracer().run(RayBatch { query, rays, hits: &mut hits, filter, work: None });
     hits
 }
 
@@ -117,10 +137,10 @@ fn trace(accelerator: &Accelerator, query: Query, rays: &[Ray], filter: Option<F
 fn assert_all_agree(groups: &[Group], rays: &[Ray]) -> usize {
     let holes = |ray: usize, hit: &Hit| !(ray + hit.triangle as usize).is_multiple_of(3) && hit.u < 0.8;
     let oracle = build(groups, Structure::None);
-    let cases = [Query::Closest, Query::Any].map(|query| [(query, None), (query, Some(&holes as Filter))]).concat();
+    let cases = [Query::Closest, Query::Any].map(|query| [(query, None), (query, Some(&holes as HitFilter))]).concat();
     let expected: Vec<_> = cases.iter().map(|&(query, filter)| trace(&oracle, query, rays, filter)).collect();
     for (index, (options, isa)) in variants().into_iter().enumerate() {
-        let accelerator = Accelerator::from_groups(groups, &options, isa).unwrap();
+        let accelerator = build_with(groups, &options, isa);
         // Both queries, and every other variant with the filter.
         for (&(query, filter), expected) in cases.iter().zip(&expected).skip(index % 2).step_by(2) {
             for ((ray, found), expected) in rays.iter().zip(trace(&accelerator, query, rays, filter)).zip(expected) {
@@ -136,8 +156,8 @@ fn assert_all_agree(groups: &[Group], rays: &[Ray]) -> usize {
 fn structures_find_what_brute_force_finds() {
     for mut rng in seeds() {
         for soup in awkward_soups(&mut rng) {
-            let hits = assert_all_agree(&[group(&soup, Vec::new())], &awkward_rays(&mut rng, &soup.0));
-            assert!(hits > 50 || soup.0.is_empty(), "only {hits} rays hit");
+            let hits = assert_all_agree(&[group(&soup, Vec::new())], &awkward_rays(&mut rng, &soup.positions));
+            assert!(hits > 50 || soup.positions.is_empty(), "only {hits} rays hit");
         }
     }
 }
@@ -146,25 +166,30 @@ const ROOMY: Aabb = Aabb { min: Vec3A::splat(-1e9), max: Vec3A::splat(1e9) };
 
 #[test]
 fn nested_instances_give_what_brute_force_gives() {
-    seeds().for_each(assert_a_nest_agrees);
+    for rng in seeds() {
+        assert_a_nest_agrees(rng);
+    }
 }
 
 fn assert_a_nest_agrees(mut rng: Rng) {
     let soups = awkward_soups(&mut rng);
-    let (mut groups, mut paths) = (vec![group(&soups[2], Vec::new())], 1);
-    let mut targets = soups[2].0.clone();
+    let mut groups = vec![group(&soups[2], Vec::new())];
+    let mut paths = 1;
+    let mut targets = soups[2].positions.clone();
     for (level, soup) in [&soups[7], &soups[8], &soups[3]].into_iter().enumerate() {
-        let outline = Outline::new(&groups[level], ROOMY);
+        let cover = BoxCover::new(&groups[level], ROOMY);
         // Two copies at one place make ties that only the path can break.
         let mut matrices = vec![DAffine3::IDENTITY; 2];
         matrices.extend((0..3).map(|_| {
-            let (scale, turn) = (point(&mut rng).as_dvec3(), DQuat::from_scaled_axis(point(&mut rng).as_dvec3() * 3.0));
+            let scale = point(&mut rng).as_dvec3();
+            let turn = DQuat::from_scaled_axis(point(&mut rng).as_dvec3() * 3.0);
             DAffine3::from_scale_rotation_translation(scale + scale.signum() * 0.1, turn, point(&mut rng).as_dvec3())
         }));
-        let place = |(matrix, copy): (_, u64)| Instance::new(level, &outline, matrix, 1 + copy * paths);
+        let place = |(matrix, copy): (_, u64)| Instance::new(level, &cover, matrix, 1 + copy * paths);
         groups.push(group(soup, matrices.iter().zip(0..).map(place).collect()));
         let moved = |target: &Vec3| rng.choice(&matrices).unwrap().transform_point3(target.as_dvec3()).as_vec3();
-        (targets, paths) = (targets.iter().map(moved).collect(), 1 + 5 * paths);
+        targets = targets.iter().map(moved).collect();
+        paths = 1 + 5 * paths;
     }
     assert!(assert_all_agree(&groups, &awkward_rays(&mut rng, &targets)) > 500);
 }
@@ -172,7 +197,7 @@ fn assert_a_nest_agrees(mut rng: Rng) {
 #[test]
 fn a_hit_lies_where_its_weights_say() {
     let mut rng = Rng::with_seed(3);
-    let (positions, triangles) = awkward_soups(&mut rng).swap_remove(0);
+    let Soup { positions, triangles } = awkward_soups(&mut rng).swap_remove(0);
     let accelerator = Accelerator::new(&positions, &triangles, &Options::default(), Isa::default()).unwrap();
     let rays: Vec<_> = (0..2000).map(|_| Ray::new(point(&mut rng), point(&mut rng))).collect();
     let hits = accelerator.cast(Query::Closest, &rays);
@@ -189,9 +214,9 @@ fn a_nest_1000_deep_is_entered_once_per_level() {
     let soup = soup(12, |_| [point(&mut rng); 3].map(|center| center + point(&mut rng) * 0.3));
     let mut groups = vec![group(&soup, Vec::new())];
     for level in 0..1000 {
-        let outline = Outline::new(&groups[level], ROOMY);
+        let cover = BoxCover::new(&groups[level], ROOMY);
         let matrix = DAffine3::from_translation(point(&mut rng).as_dvec3() * 0.01);
-        groups.push(group(&soup, vec![Instance::new(level, &outline, &matrix, 1)]));
+        groups.push(group(&soup, vec![Instance::new(level, &cover, &matrix, 1)]));
     }
     let rays: Vec<_> = (0..70).map(|_| Ray::new(point(&mut rng), point(&mut rng))).collect();
     let expected = build(&groups, Structure::None).cast(Query::Closest, &rays);
@@ -207,7 +232,8 @@ fn large_structures_are_right_and_spare_rays_nearly_all_tests() {
     let soup = soup(70_000, |_| [point(&mut rng); 3].map(|center| center + point(&mut rng) * 0.01));
     let groups = [group(&soup, Vec::new())];
     let rays: Vec<_> = (0..200).map(|_| Ray::new(point(&mut rng), point(&mut rng))).collect();
-    let (expected, mut hits) = (build(&groups, Structure::None).cast(Query::Closest, &rays), vec![Hit::MISS; 200]);
+    let expected = build(&groups, Structure::None).cast(Query::Closest, &rays);
+    let mut hits = vec![Hit::MISS; 200];
     for structure in Structure::ALL.into_iter().filter(|&structure| structure != Structure::None) {
         let accelerator = build(&groups, structure);
         let work = accelerator.tracer().count(Query::Closest, &rays, &mut hits);
@@ -216,7 +242,7 @@ fn large_structures_are_right_and_spare_rays_nearly_all_tests() {
         let Statistics { nodes, depth, sah_cost, .. } = accelerator.statistics();
         assert!(mean < 200.0 && (0.5..4.0).contains(&(sah_cost / mean)), "{structure}: {mean}, {sah_cost} expected");
         assert!(nodes > 1000 && (1..20).contains(&depth), "{structure}: {nodes} nodes in {depth} levels");
-        assert!(structure != Structure::Bvh || accelerator.bytes() <= 100 * soup.1.len());
+        assert!(structure != Structure::Bvh || accelerator.bytes() <= 100 * soup.triangles.len());
     }
 }
 
@@ -229,8 +255,86 @@ fn hostile_scenes_stay_within_the_budgets() {
         let groups = [group(&soup, Vec::new())];
         for structure in Structure::ALL {
             let options = Options { structure, density: Some(1e9), max_depth: Some(u32::MAX), ..Options::default() };
-            let accelerator = Accelerator::from_groups(&groups, &options, Isa::default()).unwrap();
-            assert!(accelerator.bytes() < 100 * 80 * soup.1.len(), "{structure}: {} bytes", accelerator.bytes());
+            let accelerator = build_with(&groups, &options, Isa::default());
+            assert!(
+                accelerator.bytes() < 100 * 80 * soup.triangles.len(),
+                "{structure}: {} bytes",
+                accelerator.bytes()
+            );
         }
     }
+}
+
+#[test]
+fn as_many_rays_are_answered_as_there_are_places_for() {
+    let soup = soup(1, |_| [Vec3::ZERO, Vec3::X, Vec3::Y]);
+    let rays = vec![Ray::new(Vec3::new(0.25, 0.5, 1.0), Vec3::NEG_Z); 100];
+    let hit = Hit { t: 1.0, u: 0.25, v: 0.5, triangle: 0, path: 0 };
+    for structure in Structure::ALL {
+        let accelerator = build(&[group(&soup, Vec::new())], structure);
+        for places in [0, 1, 70, 100, 130] {
+            let answered = places.min(rays.len());
+            let mut expected = vec![Hit::MISS; places];
+            expected[..answered].fill(hit);
+
+            let mut hits = vec![Hit::MISS; places];
+            accelerator.cast_into(Query::Closest, &rays, &mut hits);
+            assert_eq!(hits, expected, "{structure}");
+
+            hits.fill(Hit::MISS);
+            accelerator.tracer().trace(Query::Closest, &rays, &mut hits);
+            assert_eq!(hits, expected, "{structure}");
+
+            hits.fill(Hit::MISS);
+            assert_eq!(accelerator.tracer().count(Query::Closest, &rays, &mut hits).len(), answered);
+            assert_eq!(hits, expected, "{structure}");
+        }
+    }
+}
+
+#[test]
+fn knobs_at_their_extremes_change_no_hit() {
+    let mut rng = Rng::with_seed(7);
+    let mut soups = awkward_soups(&mut rng);
+    soups.push(soup(50, |_| [Vec3::ZERO; 3]));
+    soups.push(soup(50, |_| [0; 3].map(|_| point(&mut rng) * 1e18)));
+    soups.push(soup(50, |_| [0; 3].map(|_| point(&mut rng) * 1e-40)));
+    let plain = Options::default();
+    let extremes = [
+        Options { leaf_size: Some(1), density: Some(f32::MAX), max_depth: Some(u32::MAX), ..plain },
+        Options { leaf_size: Some(u32::MAX), density: Some(f32::MIN_POSITIVE), ..plain },
+        Options { max_depth: Some(0), ..plain },
+    ];
+    for soup in soups.iter().filter(|soup| soup.triangles.len() <= 100) {
+        let groups = [group(soup, Vec::new())];
+        let rays: Vec<_> = (0..100).map(|_| Ray::new(point(&mut rng), point(&mut rng))).collect();
+        let expected = build(&groups, Structure::None).cast(Query::Closest, &rays);
+        for structure in Structure::ALL {
+            for knobs in extremes {
+                let options = Options { structure, ..knobs };
+                let accelerator = build_with(&groups, &options, Isa::default());
+                assert_eq!(accelerator.cast(Query::Closest, &rays), expected, "{options:?}");
+                assert!(accelerator.statistics().depth < 200, "{options:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn senseless_knobs_and_vertices_are_invalid() {
+    let refusal = |corner: Vec3, last_index: u32, options: Options| {
+        let built = Accelerator::new(&[Vec3::X, Vec3::Y, corner], &[[0, 1, last_index]], &options, Isa::default());
+        built.err().map(|error| error.kind())
+    };
+    let plain = Options::default();
+    let invalid = Some(ErrorKind::Invalid);
+    assert_eq!(refusal(Vec3::Z, 2, plain), None);
+    assert_eq!(refusal(Vec3::Z, 3, plain), invalid);
+    for corner in [Vec3::NAN, Vec3::INFINITY, Vec3::MAX] {
+        assert_eq!(refusal(corner, 2, plain), invalid);
+    }
+    for density in [0.0, -1.0, f32::NAN, f32::INFINITY] {
+        assert_eq!(refusal(Vec3::Z, 2, Options { density: Some(density), ..plain }), invalid);
+    }
+    assert_eq!(refusal(Vec3::Z, 2, Options { leaf_size: Some(0), ..plain }), invalid);
 }

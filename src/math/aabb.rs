@@ -104,6 +104,13 @@ aabb!(
     DAffine3
 );
 
+impl Aabb {
+    #[inline]
+    pub(crate) fn contains(self, other: Self) -> bool {
+        self.join(other) == self
+    }
+}
+
 impl DAabb {
     /// The point of the box nearest the origin. Subtracting it makes no coordinate larger, so geometry is
     /// shifted by it before it is narrowed to `f32`.

@@ -1,32 +1,23 @@
 //! Splits by the surface area heuristic, over bins along all three axes.
 
-use super::binary::{Split, Splitter};
-use super::item::{Item, PARALLEL_ITEMS, center_range, partition};
-use crate::accel::triangle::Pack;
+use super::prim_ref::{CenterBounds, PARALLEL_PRIMS, PrimRef, Split, center_bounds, partition};
+use crate::accel::primitive::LEAF_LANES;
 use crate::math::lanes::{Floats, Ints, LANES, gather};
+use crate::math::parallel;
 use fearless_simd::{f32x4, f32x8, i32x4, i32x16, mask32x4, mask32x8, prelude::*};
 use fearless_simd_macros::simd;
 use std::hint::black_box;
 
-/// Ranges with more items than this are binned from a sample.
-const SAMPLED_ITEMS: usize = 1024;
+/// Ranges with more primitives than this are binned from a sample.
+const SAMPLED_PRIMS: usize = 1024;
 
-pub(super) struct Sah;
-
-impl Splitter for Sah {
-    #[inline(always)]
-    fn split<S: Simd>(&self, simd: S, items: &mut [Item], _first: usize) -> Split {
-        // The planes between these numbers of bins, on three axes, just fill whole vectors.
-        match items.len() {
-            ..=40 => split::<S, 6, 16>(simd, items),
-            41..=400 => split::<S, 11, 32>(simd, items),
-            _ => split::<S, 22, 64>(simd, items),
-        }
-    }
-
-    fn forks_to_improve(&self, items: usize) -> usize {
-        // More gains little, and this stage runs on one thread.
-        (items / 256).clamp(64, 2048)
+#[inline(always)]
+pub(super) fn split<S: Simd>(simd: S, prims: &mut [PrimRef]) -> Split {
+    // The planes between these numbers of bins, on three axes, just fill whole vectors.
+    match prims.len() {
+        ..=40 => split_binned::<S, 6, 16>(simd, prims),
+        41..=400 => split_binned::<S, 11, 32>(simd, prims),
+        _ => split_binned::<S, 22, 64>(simd, prims),
     }
 }
 
@@ -37,7 +28,7 @@ struct Binning<S: Simd> {
     scale: f32x4<S>,
 }
 
-/// Per axis and bin, the joined box in an item's layout, with the sum of weights in the last lane.
+/// Per axis and bin, the joined box in the layout of a [`PrimRef`], with the sum of weights in the last lane.
 type Bins<S, const BINS: usize> = [[f32x8<S>; BINS]; 3];
 
 #[inline(always)]
@@ -52,23 +43,30 @@ fn empty<S: Simd>(simd: S) -> f32x8<S> {
 }
 
 #[simd]
-fn split<S: Simd, const BINS: usize, const PLANES: usize>(simd: S, items: &mut [Item]) -> Split {
-    let [low, high] = center_range(simd, items);
+fn split_binned<S: Simd, const BINS: usize, const PLANES: usize>(simd: S, prims: &mut [PrimRef]) -> Split {
+    let CenterBounds { low, high } = center_bounds(simd, prims);
     let binning = Binning { low, scale: (BINS as f32 * 0.9999) / (high - low).max(1e-30) };
-    let bins = if items.len() > PARALLEL_ITEMS { fill_in_parallel(simd, items, binning) } else { fill(items, binning) };
+    let bins = if prims.len() > PARALLEL_PRIMS { fill_in_parallel(simd, prims, binning) } else { fill(prims, binning) };
     let (axis, last_low_bin) = cheapest::<S, BINS, PLANES>(simd, &bins);
-    let (low, scale, end) = (binning.low[axis], binning.scale[axis], (last_low_bin + 1) as f32);
-    Split { axis, count: partition(simd, items, move |item| (item.center_on(axis) - low) * scale < end) }
+    Split { axis, count: partition_by_bin(prims, binning, axis, last_low_bin) }
+}
+
+#[inline(always)]
+fn partition_by_bin<S: Simd>(prims: &mut [PrimRef], binning: Binning<S>, axis: usize, last_low_bin: usize) -> usize {
+    let low = binning.low[axis];
+    let scale = binning.scale[axis];
+    let end = (last_low_bin + 1) as f32;
+    partition(binning.low.simd, prims, move |prim| (prim.center_on(axis) - low) * scale < end)
 }
 
 #[simd]
-fn fill_in_parallel<S: Simd, const BINS: usize>(simd: S, items: &[Item], binning: Binning<S>) -> Bins<S, BINS> {
-    if items.len() <= PARALLEL_ITEMS {
-        return fill(items, binning);
+fn fill_in_parallel<S: Simd, const BINS: usize>(simd: S, prims: &[PrimRef], binning: Binning<S>) -> Bins<S, BINS> {
+    if prims.len() <= PARALLEL_PRIMS {
+        return fill(prims, binning);
     }
-    let (left, right) = items.split_at(items.len() / 2);
+    let (left, right) = prims.split_at(prims.len() / 2);
     let (mut bins, more): (Bins<S, BINS>, Bins<S, BINS>) =
-        rayon::join(|| fill_in_parallel(simd, left, binning), || fill_in_parallel(simd, right, binning));
+        parallel::join(|| fill_in_parallel(simd, left, binning), || fill_in_parallel(simd, right, binning));
     for (bin, other) in bins.as_flattened_mut().iter_mut().zip(more.as_flattened()) {
         *bin = join(*bin, *other);
     }
@@ -76,40 +74,40 @@ fn fill_in_parallel<S: Simd, const BINS: usize>(simd: S, items: &[Item], binning
 }
 
 #[inline(always)]
-fn fill<S: Simd, const BINS: usize>(items: &[Item], binning: Binning<S>) -> Bins<S, BINS> {
+fn fill<S: Simd, const BINS: usize>(prims: &[PrimRef], binning: Binning<S>) -> Bins<S, BINS> {
     let simd = binning.low.simd;
     let mut bins = [[empty(simd); BINS]; 3];
-    let (low, scale) = (Floats::block_splat(binning.low), Floats::block_splat(binning.scale));
+    let low = Floats::block_splat(binning.low);
+    let scale = Floats::block_splat(binning.scale);
+    let last_bin = BINS as u32 - 1;
     // Neighbours tend to fall in the same bins and wait on each other, so the four of a step are taken far apart.
-    let quarter = items.len() / 4;
-    // In a large range every seventh item finds as good a plane, and reinsertion mends what that misses.
-    for index in (0..quarter).step_by(if items.len() > SAMPLED_ITEMS { 7 } else { 1 }) {
-        let four = [&items[index], &items[index + quarter], &items[index + 2 * quarter], &items[index + 3 * quarter]];
-        let centers = four[0]
-            .center(simd)
-            .combine(four[1].center(simd))
-            .combine(four[2].center(simd).combine(four[3].center(simd)));
-        let places = ((centers - low) * scale).to_int::<i32x16<S>>().cast_unsigned().min(BINS as u32 - 1).to_array();
+    let quarter = prims.len() / 4;
+    // In a large range every seventh primitive finds as good a plane, and reinsertion mends what that misses.
+    let stride = if prims.len() > SAMPLED_PRIMS { 7 } else { 1 };
+    for index in (0..quarter).step_by(stride) {
+        let four = [&prims[index], &prims[index + quarter], &prims[index + 2 * quarter], &prims[index + 3 * quarter]];
+        let first_pair = four[0].center(simd).combine(four[1].center(simd));
+        let second_pair = four[2].center(simd).combine(four[3].center(simd));
+        let positions = (first_pair.combine(second_pair) - low) * scale;
+        let places = positions.to_int::<i32x16<S>>().cast_unsigned().min(last_bin).to_array();
         // Through memory, the places cost a load each and not a shuffle.
-        for (item, place) in four.into_iter().zip(black_box(&places).chunks_exact(4)) {
-            add(&mut bins, item.lanes(simd), place);
+        for (prim, place) in four.into_iter().zip(black_box(&places).as_chunks::<4>().0) {
+            add(&mut bins, prim.lanes(simd), place);
         }
     }
-    for item in &items[4 * quarter..] {
-        let place = ((item.center(simd) - binning.low) * binning.scale)
-            .to_int::<i32x4<S>>()
-            .cast_unsigned()
-            .min(BINS as u32 - 1);
-        add(&mut bins, item.lanes(simd), place.as_slice());
+    for prim in &prims[4 * quarter..] {
+        let position = (prim.center(simd) - binning.low) * binning.scale;
+        let place = position.to_int::<i32x4<S>>().cast_unsigned().min(last_bin);
+        add(&mut bins, prim.lanes(simd), place.as_slice());
     }
     bins
 }
 
 #[inline(always)]
-fn add<S: Simd, const BINS: usize>(bins: &mut Bins<S, BINS>, item: f32x8<S>, place: &[u32]) {
+fn add<S: Simd, const BINS: usize>(bins: &mut Bins<S, BINS>, prim: f32x8<S>, place: &[u32]) {
     for (row, &bin) in bins.iter_mut().zip(place) {
         let bin = &mut row[bin as usize];
-        *bin = join(*bin, item);
+        *bin = join(*bin, prim);
     }
 }
 
@@ -119,9 +117,11 @@ fn cheapest<S: Simd, const BINS: usize, const PLANES: usize>(simd: S, bins: &Bin
     // Per plane: the negated size and the weight of the box below it, and then of the box above.
     let mut sides = [[[0.0; 4]; 2]; PLANES];
     for (row, sides) in bins.iter().zip(sides.chunks_exact_mut(BINS - 1)) {
-        let (mut below, mut above) = (empty(simd), empty(simd));
+        let mut below = empty(simd);
+        let mut above = empty(simd);
         for step in 0..BINS - 1 {
-            (below, above) = (join(below, row[step]), join(above, row[BINS - 1 - step]));
+            below = join(below, row[step]);
+            above = join(above, row[BINS - 1 - step]);
             sides[step][0] = size_and_weight(below);
             sides[BINS - 2 - step][1] = size_and_weight(above);
         }
@@ -130,10 +130,12 @@ fn cheapest<S: Simd, const BINS: usize, const PLANES: usize>(simd: S, bins: &Bin
     const NUMBER_BITS: u32 = 0x3f;
     let mut least = Floats::splat(simd, f32::MAX).to_bits() & !NUMBER_BITS;
     for first in (0..PLANES).step_by(LANES) {
-        let fields = gather::<S, 8>(simd, |lane| bytemuck::cast_ref(&sides[first + lane]));
-        let cost = cost(&fields[..4]) + cost(&fields[4..]);
+        let [low_x, low_y, low_z, low_weight, high_x, high_y, high_z, high_weight] =
+            gather::<S, 8>(simd, |lane| bytemuck::cast_ref(&sides[first + lane]));
+        let cost = side_cost([low_x, low_y, low_z], low_weight) + side_cost([high_x, high_y, high_z], high_weight);
         let numbered = cost.to_bits() & !NUMBER_BITS | Ints::from_fn(simd, |lane| (first + lane) as u32);
-        least = (fields[3].min(fields[7]).simd_gt(0.0)).select(numbered.min(least), least);
+        let has_both_sides = low_weight.min(high_weight).simd_gt(0.0);
+        least = has_both_sides.select(numbered.min(least), least);
     }
     let plane = (least.reduce_min() & NUMBER_BITS) as usize;
     (plane / (BINS - 1), plane % (BINS - 1))
@@ -147,6 +149,8 @@ fn size_and_weight<S: Simd>(bin: f32x8<S>) -> [f32; 4] {
 
 /// Area times the number of leaves: a leaf costs the same however full it is.
 #[inline(always)]
-fn cost<S: Simd>(side: &[Floats<S>]) -> Floats<S> {
-    (side[0] * side[1] + (side[0] + side[1]) * side[2]) * (side[3] * (1.0 / Pack::TRIANGLES as f32)).ceil()
+fn side_cost<S: Simd>([x, y, z]: [Floats<S>; 3], weight: Floats<S>) -> Floats<S> {
+    let half_area = x * y + (x + y) * z;
+    let leaves = (weight * (1.0 / LEAF_LANES as f32)).ceil();
+    half_area * leaves
 }

@@ -2,12 +2,12 @@
 //!
 //! Their size is known from the tree's depth, so the hot accesses go unchecked.
 
-use super::layout::{DONE, Reference, WIDTH};
+use super::layout::{DONE, NodeRef, WIDTH};
 use fearless_simd::{f32x8, mask32x8, prelude::*, u32x8};
 
 pub(super) struct Stacks {
-    references: Vec<Reference>,
-    entries: Vec<f32>,
+    references: Vec<NodeRef>,
+    distances: Vec<f32>,
     stride: usize,
 }
 
@@ -16,7 +16,7 @@ impl Stacks {
     pub fn new(count: usize, size: usize) -> Self {
         // Whole vectors are written past the top. An odd number of cache lines spreads stacks over the cache's sets.
         let stride = (1 + size + WIDTH).next_multiple_of(32) + 16;
-        Self { references: vec![DONE; (count + 1) * stride], entries: vec![0.0; (count + 1) * stride], stride }
+        Self { references: vec![DONE; (count + 1) * stride], distances: vec![0.0; (count + 1) * stride], stride }
     }
 
     /// The index of a stack's first entry. It starts a cache line, so that few vectors straddle two.
@@ -26,27 +26,28 @@ impl Stacks {
 
     #[inline(always)]
     pub fn borrow(&mut self) -> StacksMut<'_> {
-        let shift = (self.entries.as_ptr().align_offset(64) + 16 - self.bottom(0)) % 16;
-        StacksMut { references: &mut self.references, entries: &mut self.entries[shift..] }
+        let shift = (self.distances.as_ptr().align_offset(64) + 16 - self.bottom(0)) % 16;
+        StacksMut { references: &mut self.references, distances: &mut self.distances[shift..] }
     }
 }
 
 pub(super) struct StacksMut<'a> {
-    references: &'a mut [Reference],
-    entries: &'a mut [f32],
+    references: &'a mut [NodeRef],
+    distances: &'a mut [f32],
 }
 
 impl StacksMut<'_> {
     /// Stores a reference that no hit can drop.
     #[inline(always)]
-    pub fn set(&mut self, index: usize, reference: Reference) {
-        (self.references[index], self.entries[index]) = (reference, 0.0);
+    pub fn set(&mut self, index: usize, reference: NodeRef) {
+        self.references[index] = reference;
+        self.distances[index] = 0.0;
     }
 
     /// # Safety
     /// The index must lie within a stack's size.
     #[inline(always)]
-    pub unsafe fn get(&self, index: usize) -> Reference {
+    pub unsafe fn get(&self, index: usize) -> NodeRef {
         // SAFETY: by the caller's promise.
         unsafe { *self.references.get_unchecked(index) }
     }
@@ -61,13 +62,13 @@ impl StacksMut<'_> {
         index: usize,
         lanes: mask32x8<S>,
         references: u32x8<S>,
-        entries: Option<f32x8<S>>,
+        distances: Option<f32x8<S>>,
     ) -> usize {
         // SAFETY: each stack has room for a whole vector beyond its size.
         unsafe {
             references.compress(lanes).store_slice(self.references.get_unchecked_mut(index..index + WIDTH));
-            if let Some(entries) = entries {
-                entries.compress(lanes).store_slice(self.entries.get_unchecked_mut(index..index + WIDTH));
+            if let Some(distances) = distances {
+                distances.compress(lanes).store_slice(self.distances.get_unchecked_mut(index..index + WIDTH));
             }
         }
         index + lanes.to_bitmask().count_ones() as usize
@@ -81,14 +82,15 @@ impl StacksMut<'_> {
     #[inline(always)]
     pub unsafe fn drop_beyond<S: Simd>(&mut self, simd: S, bottom: usize, top: usize, distance: f32) -> usize {
         let lane = u32x8::from_fn(simd, |lane| lane as u32);
-        let (mut kept, mut first) = (bottom, bottom);
+        let mut kept = bottom;
+        let mut first = bottom;
         loop {
             // SAFETY: `kept <= first <= top`, and the stack has room for a whole vector beyond its size.
             unsafe {
-                let entries = f32x8::from_slice(simd, self.entries.get_unchecked(first..first + WIDTH));
+                let distances = f32x8::from_slice(simd, self.distances.get_unchecked(first..first + WIDTH));
                 let references = u32x8::from_slice(simd, self.references.get_unchecked(first..first + WIDTH));
-                let live = entries.simd_le(distance) & lane.simd_le((top - first) as u32);
-                kept = self.put(kept, live, references, Some(entries));
+                let live = distances.simd_le(distance) & lane.simd_le((top - first) as u32);
+                kept = self.put(kept, live, references, Some(distances));
             }
             first += WIDTH;
             if first > top {

@@ -3,26 +3,23 @@
 //! A lone ray spends its time on mispredicted branches and cache misses. Here every pass does the same kind of
 //! step for all rays that need it, with no branch on their data, and what a ray reads was prefetched a pass before.
 
-use super::Bvh;
-use super::aims::{Ready, UNTRACEABLE, Waiting};
-use super::layout::{DONE, LEAVE, Lines, Node, Octant, Portal, Reference, Ruler, slab};
+use super::layout::{Bvh, DONE, InstanceLeaf, LEAVE, Lines, NodeRef, NodeTag, Octant, SlabRay, WideNode, slab_test};
+use super::precalc::{PendingRays, PreparedRay, UNTRACEABLE};
 use super::stacks::{Stacks, StacksMut};
-use crate::accel::frame::{Frame, SLACK};
-use crate::accel::triangle::{Candidates, Pack, Sheared, Sight};
-use crate::accel::{Batch, Hit, Work};
+use crate::accel::local_ray::{LocalRay, SLACK};
+use crate::accel::ray::{Hit, RayBatch, Work};
+use crate::accel::slots::{self, SLOTS};
+use crate::accel::triangle4::{ShearedRay, ShearedTriangle4, Triangle4, Triangle4Hits};
 use crate::math::intrinsics::permute;
-use crate::math::lanes::{Bits, Ints, LANES};
+use crate::math::lanes::Bits;
 use fearless_simd::{f32x8, prelude::*, u32x8};
 use fearless_simd_macros::simd;
-
-/// One per bit of a mask.
-const SLOTS: usize = 64;
 
 /// A ray in flight. The first cache line is all that a node step needs, and the second adds what a leaf does.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
-struct Slot {
-    ruler: Ruler<f32>,
+struct RayState {
+    slab: SlabRay<f32>,
     tmin: f32,
     tmax: f32,
     octant: Octant,
@@ -31,108 +28,115 @@ struct Slot {
     /// The index of the stack's bottom entry, `DONE`, which is never removed.
     bottom: usize,
     /// The ray's index in the batch.
-    ray: usize,
-    sight: Sight,
-    best: Hit,
+    index: usize,
+    sheared: ShearedRay,
+    closest: Hit,
 }
 
-struct Flight {
-    slots: [Slot; SLOTS],
+/// What a ray goes back to as it leaves instances, from the outermost.
+#[derive(Default)]
+struct InstanceStack {
+    local_rays: Vec<LocalRay>,
+    rays: Vec<RayState>,
+}
+
+/// A leaf that the quick half of the triangle test has not ruled out.
+#[derive(Clone, Copy)]
+struct CandidateLeaf {
+    slot: u32,
+    leaf: NodeRef,
+}
+
+struct StreamState {
+    rays: [RayState; SLOTS],
     /// A copy of the top of each stack.
-    current: [Reference; SLOTS],
-    frames: [Frame; SLOTS],
-    /// What to go back to when instances are left.
-    outer: [(Vec<Frame>, Vec<Slot>); SLOTS],
-    /// The leaves of this round that the quick half of the triangle test has not ruled out: slot and reference.
-    suspects: [(u32, Reference); SLOTS],
-    sheared: [Sheared; SLOTS],
-    found: [Candidates; SLOTS],
+    current: [NodeRef; SLOTS],
+    local_rays: [LocalRay; SLOTS],
+    outer: [InstanceStack; SLOTS],
+    /// Those of this round. The next two arrays are in their order, and not by slot.
+    candidates: [CandidateLeaf; SLOTS],
+    sheared: [ShearedTriangle4; SLOTS],
+    hits: [Triangle4Hits; SLOTS],
 }
 
-pub(super) struct Stream<'a> {
+pub(super) struct BvhStream<'a> {
     bvh: &'a Bvh,
-    flight: Flight,
+    state: StreamState,
     stacks: Stacks,
 }
 
-impl<'a> Stream<'a> {
+impl<'a> BvhStream<'a> {
     pub fn new(bvh: &'a Bvh) -> Self {
         let stacks = Stacks::new(SLOTS, bvh.stack_size);
-        let slot = |slot| Slot { top: stacks.bottom(slot), bottom: stacks.bottom(slot), ..Slot::default() };
-        let flight = Flight {
-            slots: std::array::from_fn(slot),
+        let idle = |slot| RayState { top: stacks.bottom(slot), bottom: stacks.bottom(slot), ..RayState::default() };
+        let state = StreamState {
+            rays: std::array::from_fn(idle),
             current: [DONE; SLOTS],
-            frames: [Frame::default(); SLOTS],
-            outer: std::array::from_fn(|_| Default::default()),
-            suspects: [(0, DONE); SLOTS],
+            local_rays: [LocalRay::default(); SLOTS],
+            outer: std::array::from_fn(|_| InstanceStack::default()),
+            candidates: [CandidateLeaf { slot: 0, leaf: DONE }; SLOTS],
             sheared: bytemuck::Zeroable::zeroed(),
-            found: [Candidates::default(); SLOTS],
+            hits: [Triangle4Hits::default(); SLOTS],
         };
-        Self { bvh, flight, stacks }
+        Self { bvh, state, stacks }
     }
 }
 
 /// Traces the batch's rays with these indices.
 #[simd]
-pub(super) fn trace<S: Simd, const ANY: bool>(simd: S, stream: &mut Stream, indices: &[u32], batch: &mut Batch) {
-    let Stream { bvh, flight, stacks } = stream;
-    let (lines, stacks) = (bvh.lines(), &mut stacks.borrow());
-    let (mut waiting, mut busy) = (Waiting::new(indices), 0u64);
+pub(super) fn trace<S: Simd, const ANY: bool>(simd: S, stream: &mut BvhStream, indices: &[u32], batch: &mut RayBatch) {
+    let BvhStream { bvh, state, stacks } = stream;
+    let lines = bvh.lines();
+    let stacks = &mut stacks.borrow();
+    let mut pending = PendingRays::new(indices);
+    let mut busy = 0u64;
     for slot in 0..SLOTS.min(indices.len()) {
-        flight.launch(slot, waiting.next(simd, batch).expect("there is a ray for this slot"), bvh.root, batch);
+        state.launch(slot, pending.next(simd, batch).expect("there is a ray for this slot"), bvh.root, batch);
         busy |= 1 << slot;
     }
     while busy != 0 {
-        let [odd, high] = [flight.with(simd, 1, 1), flight.with(simd, 2, 2)];
-        let [nodes, leaves, instances, done] = [!odd & !high, odd & !high, !odd & high, odd & high & busy];
+        // In the order of `NodeTag`. Each needs a pass.
+        let [nodes, triangles, instances, done] = slots::by_tag::<S, { NodeTag::COUNT }>(simd, &state.current);
         if let Some(work) = &mut batch.work {
-            flight.count(lines, nodes | instances, leaves, work);
+            state.count(lines, nodes | instances, triangles, work);
         }
-        visit_nodes::<S, ANY>(simd, flight, lines, stacks, nodes);
-        let suspects = visit_leaves(simd, flight, lines, stacks, leaves);
-        let struck = test_suspects(simd, flight, suspects);
-        record_hits::<S, ANY>(simd, flight, lines, stacks, struck, batch);
+        visit_nodes::<S, ANY>(simd, state, lines, stacks, nodes);
+        let candidate_count = visit_triangles(simd, state, lines, stacks, triangles);
+        let hit_candidates = intersect_candidates(simd, state, candidate_count);
+        record_hits::<S, ANY>(simd, state, lines, stacks, hit_candidates, batch);
         if instances != 0 {
-            visit_instances(simd, flight, lines, stacks, instances);
+            visit_instances(simd, state, lines, stacks, instances);
         }
-        for slot in Bits(done) {
-            let Slot { ray, best, .. } = flight.slots[slot];
-            batch.hits[ray] = best;
-            match waiting.next(simd, batch) {
-                Some(ray) => flight.launch(slot, ray, bvh.root, batch),
+        for slot in Bits(done & busy) {
+            let RayState { index, closest, .. } = state.rays[slot];
+            batch.hits[index] = closest;
+            match pending.next(simd, batch) {
+                Some(ray) => state.launch(slot, ray, bvh.root, batch),
                 None => busy &= !(1 << slot),
             }
         }
     }
 }
 
-impl Flight {
-    /// The slots whose current reference has some bits under a mask.
+impl StreamState {
     #[inline(always)]
-    fn with<S: Simd>(&self, simd: S, mask: u32, bits: u32) -> u64 {
-        let mut slots = 0;
-        for first in (0..SLOTS).step_by(LANES) {
-            slots |= (Ints::from_slice(simd, &self.current[first..first + LANES]) & mask).simd_eq(bits).to_bitmask()
-                << first;
-        }
-        slots
-    }
-
-    #[inline(always)]
-    fn launch(&mut self, slot: usize, ready: &Ready, root: Reference, batch: &Batch) {
+    fn launch(&mut self, slot: usize, prepared: &PreparedRay, root: NodeRef, batch: &RayBatch) {
+        let is_traceable = prepared.class != UNTRACEABLE;
         // Field by field: built whole, these would go through the stack and stall on their own stores.
-        let (state, is_traceable) = (&mut self.slots[slot], ready.class != UNTRACEABLE);
-        state.ruler.scale = ready.ruler[0];
-        state.ruler.offset = ready.ruler[1];
-        [state.tmin, state.tmax] = ready.range;
-        state.octant = Octant::new(ready.class);
-        state.sight.set(&ready.shear, ready.class as usize / 8);
-        (state.ray, state.top) = (ready.ray as usize, state.bottom + usize::from(is_traceable));
-        state.best = Hit::MISS;
+        let ray = &mut self.rays[slot];
+        ray.slab.scale = prepared.slab_scale;
+        ray.slab.offset = prepared.slab_offset;
+        ray.tmin = prepared.tmin;
+        ray.tmax = prepared.tmax;
+        ray.octant = Octant::new(prepared.class);
+        ray.sheared.set(&prepared.shear_origin, &prepared.shear_factors, prepared.class as usize / 8);
+        ray.index = prepared.index as usize;
+        ray.top = ray.bottom + usize::from(is_traceable);
+        ray.closest = Hit::MISS;
         self.current[slot] = if is_traceable { root } else { DONE };
-        self.frames[slot] = Frame::new(&batch.rays[state.ray]);
-        self.outer[slot].0.clear();
-        self.outer[slot].1.clear();
+        self.local_rays[slot] = LocalRay::new(&batch.rays[ray.index]);
+        self.outer[slot].local_rays.clear();
+        self.outer[slot].rays.clear();
     }
 
     /// Makes the entry at `top` the one that a slot visits next.
@@ -140,18 +144,63 @@ impl Flight {
     fn go_to(&mut self, lines: Lines, stacks: &StacksMut, slot: usize, top: usize) {
         // SAFETY: a stack never shrinks below its bottom entry, nor grows beyond the tree's `stack_size`.
         let reference = unsafe { stacks.get(top) };
-        (self.slots[slot].top, self.current[slot]) = (top, reference);
+        self.rays[slot].top = top;
+        self.current[slot] = reference;
         lines.prefetch(reference);
+    }
+
+    /// Takes a ray back to the space that it entered its innermost instance from.
+    #[inline(always)]
+    fn leave_instance(&mut self, slot: usize) {
+        let ray = &mut self.rays[slot];
+        let outer = &mut self.outer[slot];
+        let depth = outer.rays.len() - 1;
+        self.local_rays[slot] = outer.local_rays[depth];
+        ray.slab = outer.rays[depth].slab;
+        ray.octant = outer.rays[depth].octant;
+        ray.sheared = outer.rays[depth].sheared;
+        outer.local_rays.truncate(depth);
+        outer.rays.truncate(depth);
+        ray.top -= 1;
+    }
+
+    /// Takes a ray into an instance, or past it, and says whether it went in. Then [`Self::precalculate`] is due.
+    #[inline(always)]
+    fn enter_instance(&mut self, stacks: &mut StacksMut, slot: usize, leaf: &InstanceLeaf) -> bool {
+        let ray = &mut self.rays[slot];
+        let local = &mut self.local_rays[slot];
+        let Some(inner) = local.enter(&leaf.instance, ray.slab.scale.into(), ray.tmin, ray.tmax) else {
+            ray.top -= 1;
+            return false;
+        };
+        self.outer[slot].local_rays.extend_from_slice(std::slice::from_ref(local));
+        self.outer[slot].rays.extend_from_slice(std::slice::from_ref(ray));
+        stacks.set(ray.top, LEAVE);
+        stacks.set(ray.top + 1, leaf.root);
+        *local = inner;
+        ray.top += 1;
+        true
+    }
+
+    /// Makes a slot's local ray ready for slab and triangle tests.
+    #[inline(always)]
+    fn precalculate(&mut self, slot: usize) {
+        let ray = &mut self.rays[slot];
+        let local = &self.local_rays[slot];
+        let inverse = local.inverse_direction();
+        ray.slab = SlabRay { scale: inverse.into(), offset: (-local.origin * inverse).into() };
+        ray.octant = Octant::new(local.direction.is_negative_bitmask());
+        ray.sheared = ShearedRay::new(local);
     }
 
     #[cold]
     fn count(&self, lines: Lines, stepping: u64, testing: u64, work: &mut [Work]) {
         for slot in Bits(stepping) {
-            work[self.slots[slot].ray].steps += u32::from(self.current[slot] != LEAVE);
+            work[self.rays[slot].index].add_steps(u32::from(self.current[slot] != LEAVE));
         }
         for slot in Bits(testing) {
-            // SAFETY: the stacks hold only the tree's references, and these slots are at leaves.
-            work[self.slots[slot].ray].tests += unsafe { lines.get::<Pack>(self.current[slot]) }.len() as u32;
+            let triangles = lines.get(self.current[slot]).map_or(0, Triangle4::len);
+            work[self.rays[slot].index].add_tests(triangles as u32);
         }
     }
 }
@@ -162,128 +211,119 @@ impl Flight {
 #[simd]
 fn visit_nodes<S: Simd, const ANY: bool>(
     simd: S,
-    flight: &mut Flight,
+    state: &mut StreamState,
     lines: Lines,
     stacks: &mut StacksMut,
     slots: u64,
 ) {
     for slot in Bits(slots) {
+        let ray = &state.rays[slot];
         // SAFETY: the stacks hold only the tree's references, and these slots are at nodes.
-        let (state, node) = (&flight.slots[slot], unsafe { lines.get::<Node>(flight.current[slot]) });
-        let (mut near, mut far) = slab(node.facing(simd, &state.octant), [&state.ruler; 2], [state.tmin, state.tmax]);
+        let node: &WideNode = unsafe { lines.get_unchecked(state.current[slot]) };
+        let (mut near, mut far) = slab_test(node.slabs(simd, &ray.octant), &ray.slab, &ray.slab, ray.tmin, ray.tmax);
         let mut children = u32x8::load_array_ref(simd, &node.children);
         // Any hit will do for a shadow ray, and the lanes are stored with the likeliest last.
         if !ANY {
-            let order = node.far_to_near(simd, &state.octant);
+            let order = node.far_to_near(simd, &ray.octant);
             near = f32x8::from_bits(permute(near.to_bits(), order));
             far = f32x8::from_bits(permute(far.to_bits(), order));
             children = permute(children, order);
         }
+        let distances = if ANY { None } else { Some(near) };
         // SAFETY: `top` is within the slot's stack, as in `go_to`.
-        let end = unsafe { stacks.put(state.top, near.simd_le(far), children, (!ANY).then_some(near)) };
-        flight.slots[slot].top = end - 1;
+        let end = unsafe { stacks.put(ray.top, near.simd_le(far), children, distances) };
+        state.rays[slot].top = end - 1;
     }
     // In a loop of its own, the pop does not wait for the push.
     for slot in Bits(slots) {
-        flight.go_to(lines, stacks, slot, flight.slots[slot].top);
+        state.go_to(lines, stacks, slot, state.rays[slot].top);
     }
 }
 
-/// Returns how many suspects there are.
+/// Returns how many candidates there are.
 #[inline(never)]
 #[simd]
-fn visit_leaves<S: Simd>(simd: S, flight: &mut Flight, lines: Lines, stacks: &StacksMut, slots: u64) -> usize {
+fn visit_triangles<S: Simd>(simd: S, state: &mut StreamState, lines: Lines, stacks: &StacksMut, slots: u64) -> usize {
     let mut count = 0;
     for slot in Bits(slots) {
-        // SAFETY: the stacks hold only the tree's references, and these slots are at leaves.
-        let (state, pack) = (&flight.slots[slot], unsafe { lines.get::<Pack>(flight.current[slot]) });
-        flight.suspects[count % SLOTS] = (slot as u32, flight.current[slot]);
-        count += usize::from(pack.shear(simd, &state.sight, &mut flight.sheared[count % SLOTS]));
-        flight.go_to(lines, stacks, slot, state.top - 1);
+        let ray = &state.rays[slot];
+        // SAFETY: the stacks hold only the tree's references, and these slots are at triangles.
+        let triangles: &Triangle4 = unsafe { lines.get_unchecked(state.current[slot]) };
+        // Written in any case and kept by counting, so that there is no branch.
+        state.candidates[count % SLOTS] = CandidateLeaf { slot: slot as u32, leaf: state.current[slot] };
+        count += usize::from(triangles.shear(simd, &ray.sheared, &mut state.sheared[count % SLOTS]));
+        state.go_to(lines, stacks, slot, ray.top - 1);
     }
     count
 }
 
-/// Returns a bit for each suspect that is hit.
+/// Returns a bit for each candidate that is hit.
 #[inline(never)]
 #[simd]
-fn test_suspects<S: Simd>(simd: S, flight: &mut Flight, count: usize) -> u64 {
-    let mut struck = 0;
+fn intersect_candidates<S: Simd>(simd: S, state: &mut StreamState, count: usize) -> u64 {
+    let mut hit_candidates = 0;
     for index in 0..count.min(SLOTS) {
-        let Slot { sight, tmin, tmax, .. } = &flight.slots[flight.suspects[index].0 as usize % SLOTS];
-        struck |= u64::from(flight.sheared[index].test(simd, sight, *tmin, *tmax, &mut flight.found[index])) << index;
+        let ray = &state.rays[state.candidates[index].slot as usize % SLOTS];
+        let is_hit = state.sheared[index].intersect(simd, &ray.sheared, ray.tmin, ray.tmax, &mut state.hits[index]);
+        hit_candidates |= u64::from(is_hit) << index;
     }
-    struck
+    hit_candidates
 }
 
 #[inline(never)]
 #[simd]
 fn record_hits<S: Simd, const ANY: bool>(
     simd: S,
-    flight: &mut Flight,
+    state: &mut StreamState,
     lines: Lines,
     stacks: &mut StacksMut,
-    struck: u64,
-    batch: &Batch,
+    hit_candidates: u64,
+    batch: &RayBatch,
 ) {
-    for index in Bits(struck) {
-        let (slot, reference) = (flight.suspects[index].0 as usize % SLOTS, flight.suspects[index].1);
+    for index in Bits(hit_candidates) {
+        let slot = state.candidates[index].slot as usize % SLOTS;
+        let ray = &mut state.rays[slot];
         // SAFETY: this is the leaf that was just tested.
-        let (state, pack) = (&mut flight.slots[slot], unsafe { lines.get::<Pack>(reference) });
+        let triangles: &Triangle4 = unsafe { lines.get_unchecked(state.candidates[index].leaf) };
         if !ANY || batch.filter.is_some() {
-            let filter = batch.filter.map(|filter| (filter, state.ray));
-            pack.improve(simd, &flight.found[index], &flight.frames[slot], filter, &mut state.best);
-            if !state.best.is_hit() {
+            let filter = batch.filter_for(ray.index);
+            triangles.update_closest(simd, &state.hits[index], &state.local_rays[slot], filter, &mut ray.closest);
+            if !ray.closest.is_hit() {
                 continue;
             }
         }
         if ANY {
-            (state.best, state.top, flight.current[slot]) = (Hit::ANY, state.bottom, DONE);
+            ray.closest = Hit::ANY;
+            ray.top = ray.bottom;
+            state.current[slot] = DONE;
             continue;
         }
-        state.tmax = state.best.t;
+        ray.tmax = ray.closest.t;
         // SAFETY: these are the ends of the slot's stack, as in `go_to`.
-        let top = unsafe { stacks.drop_beyond(simd, state.bottom, state.top, state.tmax * SLACK) };
-        flight.go_to(lines, stacks, slot, top);
+        let top = unsafe { stacks.drop_beyond(simd, ray.bottom, ray.top, ray.tmax * SLACK) };
+        state.go_to(lines, stacks, slot, top);
     }
 }
 
 #[inline(never)]
 #[simd]
-fn visit_instances<S: Simd>(simd: S, flight: &mut Flight, lines: Lines, stacks: &mut StacksMut, slots: u64) {
-    let (leaving, mut entered) = (slots & flight.with(simd, u32::MAX, LEAVE), 0);
+fn visit_instances<S: Simd>(simd: S, state: &mut StreamState, lines: Lines, stacks: &mut StacksMut, slots: u64) {
+    let leaving = slots & slots::matching(simd, &state.current, u32::MAX, LEAVE);
     for slot in Bits(leaving) {
-        let (state, (frames, states)) = (&mut flight.slots[slot], &mut flight.outer[slot]);
-        let depth = states.len() - 1;
-        flight.frames[slot] = frames[depth];
-        state.ruler = states[depth].ruler;
-        state.octant = states[depth].octant;
-        state.sight = states[depth].sight;
-        frames.truncate(depth);
-        states.truncate(depth);
-        state.top -= 1;
+        state.leave_instance(slot);
     }
+    let mut entered = 0;
     for slot in Bits(slots & !leaving) {
         // SAFETY: the stacks hold only the tree's references, and these slots are at instances.
-        let portal = unsafe { lines.get::<Portal>(flight.current[slot]) };
-        let (state, frame) = (&mut flight.slots[slot], &mut flight.frames[slot]);
-        let Some(inner) = frame.enter(&portal.instance, state.ruler.scale.into(), state.tmin, state.tmax) else {
-            state.top -= 1;
-            continue;
-        };
-        flight.outer[slot].0.extend_from_slice(std::slice::from_ref(frame));
-        flight.outer[slot].1.extend_from_slice(std::slice::from_ref(state));
-        stacks.set(state.top, LEAVE);
-        stacks.set(state.top + 1, portal.root);
-        (*frame, state.top, entered) = (inner, state.top + 1, entered | 1 << slot);
+        let leaf = unsafe { lines.get_unchecked(state.current[slot]) };
+        if state.enter_instance(stacks, slot, leaf) {
+            entered |= 1 << slot;
+        }
     }
     for slot in Bits(entered) {
-        let (state, frame) = (&mut flight.slots[slot], &flight.frames[slot]);
-        let inverse = frame.inverse_direction();
-        state.ruler = Ruler { scale: inverse.into(), offset: (-frame.origin * inverse).into() };
-        (state.octant, state.sight) = (Octant::new(frame.direction.is_negative_bitmask()), Sight::new(frame));
+        state.precalculate(slot);
     }
     for slot in Bits(slots) {
-        flight.go_to(lines, stacks, slot, flight.slots[slot].top);
+        state.go_to(lines, stacks, slot, state.rays[slot].top);
     }
 }

@@ -2,70 +2,101 @@
 
 use crate::Result;
 use crate::limits::Limit;
+use bytemuck::Contiguous;
 
 /// From the lowest bit: a tag, a count, and an index into the tag's array.
-pub(super) type Reference = u32;
+pub(super) type CellRef = u32;
 
-pub(super) const TAG_BITS: u32 = 3;
-pub(super) const TAGS: usize = 1 << TAG_BITS;
-const INDEX_SHIFT: u32 = TAG_BITS + 3;
+const TAG_BITS: u32 = CellTag::COUNT.next_power_of_two().ilog2();
+const COUNT_BITS: u32 = 3;
+const INDEX_SHIFT: u32 = TAG_BITS + COUNT_BITS;
 
+/// The most `Triangle4`s that one reference stands for.
+pub(super) const LONGEST_RUN: usize = 1 << COUNT_BITS;
 /// A cell with nothing in it, the end of a list, and the bottom of a stack.
-pub(super) const EMPTY: Reference = 0;
-/// Packs of triangles in a row. The count is that of those after the first.
-pub(super) const PACKS: u32 = 1;
-/// References in a row, up to an empty one.
-pub(super) const LIST: u32 = 2;
-pub(super) const INSTANCE: u32 = 3;
-/// An `AxialNode` of a kd-tree or BSP tree.
-pub(super) const AXIAL: u32 = 4;
-/// An `AxialNode` of an octree.
-pub(super) const OCTANTS: u32 = 5;
-pub(super) const OBLIQUE: u32 = 6;
-pub(super) const GRID: u32 = 7;
-
-pub(super) const MOST_PACKS: usize = 1 << (INDEX_SHIFT - TAG_BITS);
+pub(super) const EMPTY: CellRef = CellTag::Empty.reference(0);
 /// Popped when a ray has finished with an instance.
-pub(super) const LEAVE: Reference = new(INSTANCE, 1, 0);
+pub(super) const LEAVE: CellRef = CellTag::Instance.counted_reference(0, 1);
 
-#[inline(always)]
-pub(super) const fn new(tag: u32, count: usize, index: usize) -> Reference {
-    (index as u32) << INDEX_SHIFT | (count as u32) << TAG_BITS | tag
+/// What a reference points to. Match on it without a wildcard, so that the compiler lists what a new one needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Contiguous)]
+#[repr(u32)]
+pub(super) enum CellTag {
+    Empty,
+    /// `Triangle4`s in a row. The count is that of those after the first.
+    Triangles,
+    /// References in a row, up to an empty one.
+    List,
+    Instance,
+    /// An `AxialNode` of a kd-tree or BSP tree.
+    Axial,
+    /// An `AxialNode` of an octree.
+    Octants,
+    Oblique,
+    /// The count is 1 where a thick walk is to go on.
+    Grid,
+}
+
+impl CellTag {
+    pub const COUNT: usize = Self::MAX_VALUE as usize + 1;
+
+    #[inline(always)]
+    pub fn of(reference: CellRef) -> Self {
+        Self::from_integer(reference % (1 << TAG_BITS)).expect("every reference is made from a tag")
+    }
+
+    /// A value for each tag, in their order.
+    pub fn table<T>(value: impl Fn(Self) -> T) -> [T; Self::COUNT] {
+        std::array::from_fn(|tag| value(Self::of(tag as u32)))
+    }
+
+    #[inline(always)]
+    pub const fn reference(self, index: usize) -> CellRef {
+        self.counted_reference(index, 0)
+    }
+
+    #[inline(always)]
+    pub const fn counted_reference(self, index: usize, count: usize) -> CellRef {
+        (index as u32) << INDEX_SHIFT | (count as u32) << TAG_BITS | self as u32
+    }
 }
 
 #[inline(always)]
-pub(super) fn tag(reference: Reference) -> usize {
-    reference as usize % TAGS
+pub(super) fn count(reference: CellRef) -> usize {
+    (reference >> TAG_BITS) as usize % LONGEST_RUN
 }
 
 #[inline(always)]
-pub(super) fn count(reference: Reference) -> usize {
-    (reference >> TAG_BITS) as usize % MOST_PACKS
-}
-
-#[inline(always)]
-pub(super) fn index(reference: Reference) -> usize {
+pub(super) fn index(reference: CellRef) -> usize {
     (reference >> INDEX_SHIFT) as usize
 }
 
-/// Some packs without their first. They must be two or more.
+/// A run of two or more `Triangle4`s without its first: the index is one more, and the count one less.
 #[inline(always)]
-pub(super) fn next_packs(packs: Reference) -> Reference {
-    packs.wrapping_add(new(0, 0, 1) - new(0, 1, 0))
+pub(super) fn rest_of_run(run: CellRef) -> CellRef {
+    run.wrapping_add((1 << INDEX_SHIFT) - (1 << TAG_BITS))
 }
 
 /// Refuses an array that is longer than an index can reach.
 pub(super) fn check_count(records: usize) -> Result<()> {
-    Limit { most: 1 << (32 - INDEX_SHIFT), what: "nodes or leaves in this structure (`bvh` needs fewer)" }
-        .check(records as u64)
+    let limit = Limit { most: 1 << (32 - INDEX_SHIFT), what: "nodes or leaves in this structure (`bvh` needs fewer)" };
+    limit.check(records as u64)
 }
 
 /// By tag, how far records have moved in their arrays.
 #[derive(Clone, Copy)]
-pub(super) struct Shift(pub [usize; TAGS]);
+pub(super) struct Relocation(pub [usize; CellTag::COUNT]);
 
-impl Shift {
-    pub fn apply(&self, reference: Reference) -> Reference {
-        reference.wrapping_add(new(0, 0, self.0[tag(reference)]))
+impl Relocation {
+    #[inline]
+    pub fn apply(&self, reference: CellRef) -> CellRef {
+        let moved_by = self.0[CellTag::of(reference) as usize];
+        reference.wrapping_add((moved_by as u32) << INDEX_SHIFT)
+    }
+
+    pub fn apply_to_all(&self, references: &mut [CellRef]) {
+        for reference in references {
+            *reference = self.apply(*reference);
+        }
     }
 }

@@ -1,30 +1,30 @@
 //! What a ray has yet to visit, with the nearest on top.
 
-use super::probe::{SLACK, Span};
-use super::reference::{EMPTY, Reference};
+use super::reference::{CellRef, EMPTY};
+use super::thick_ray::{CELL_SLACK, RayInterval};
 use fearless_simd::{f32x8, mask32x8, prelude::*, u32x8};
 
 const WIDTH: usize = 8;
 
 /// Its bottom entry is `EMPTY`, and stays. It grows as needed: neither nests nor lists have a useful bound.
-pub(super) struct Stack {
-    /// Three rows, each with `room` places: references, and the bits of their spans' near and far ends.
+pub(super) struct CellStack {
+    /// Three rows, each with `capacity` places: references, and the bits of their intervals' near and far ends.
     words: Vec<u32>,
-    room: usize,
+    capacity: usize,
     top: usize,
 }
 
 /// The children of a node, from far to near.
-pub(super) struct Children<S: Simd> {
+pub(super) struct ChildIntervals<S: Simd> {
     pub references: u32x8<S>,
     pub near: f32x8<S>,
     pub far: f32x8<S>,
 }
 
-impl Stack {
+impl CellStack {
     pub fn new() -> Self {
-        const ROOM: usize = 48;
-        Self { words: vec![EMPTY; 3 * ROOM], room: ROOM, top: 0 }
+        const CAPACITY: usize = 48;
+        Self { words: vec![EMPTY; 3 * CAPACITY], capacity: CAPACITY, top: 0 }
     }
 
     #[inline(always)]
@@ -33,39 +33,40 @@ impl Stack {
     }
 
     #[inline(always)]
-    pub fn peek(&self) -> Reference {
+    pub fn peek(&self) -> CellRef {
         self.words[self.top]
     }
 
     #[inline(always)]
-    pub fn pop(&mut self) -> Span {
-        let [near, far] = [1, 2].map(|row| f32::from_bits(self.words[row * self.room + self.top]));
+    pub fn pop(&mut self) -> RayInterval {
+        let near = f32::from_bits(self.words[self.capacity + self.top]);
+        let far = f32::from_bits(self.words[2 * self.capacity + self.top]);
         self.top -= 1;
-        Span { near, far }
+        RayInterval { near, far }
     }
 
     /// Changes the reference on top if `stays`, and otherwise pops it.
     #[inline(always)]
-    pub fn replace_or_pop(&mut self, stays: bool, reference: Reference) {
+    pub fn replace_or_pop(&mut self, stays: bool, reference: CellRef) {
         self.words[self.top] = reference;
         self.top -= usize::from(!stays);
     }
 
     /// Pushes an entry if it is wanted, with no branch on that.
     #[inline(always)]
-    pub fn push_if(&mut self, is_wanted: bool, reference: Reference, span: Span) {
+    pub fn push_if(&mut self, is_wanted: bool, reference: CellRef, interval: RayInterval) {
         self.reserve();
-        for (row, word) in [reference, span.near.to_bits(), span.far.to_bits()].into_iter().enumerate() {
-            self.words[row * self.room + self.top + 1] = word;
+        for (row, word) in [reference, interval.near.to_bits(), interval.far.to_bits()].into_iter().enumerate() {
+            self.words[row * self.capacity + self.top + 1] = word;
         }
         self.top += usize::from(is_wanted);
     }
 
     /// Pushes the children that the ray visits and that hold anything.
     #[inline(always)]
-    pub fn push_children<S: Simd>(&mut self, Children { references, near, far }: Children<S>) {
+    pub fn push_children<S: Simd>(&mut self, ChildIntervals { references, near, far }: ChildIntervals<S>) {
         self.reserve();
-        let is_wanted = near.simd_le(far * SLACK) & references.simd_ne(EMPTY);
+        let is_wanted = near.simd_le(far * CELL_SLACK) & references.simd_ne(EMPTY);
         self.top += self.store(self.top + 1, [references, near.to_bits(), far.to_bits()], is_wanted);
     }
 
@@ -75,13 +76,14 @@ impl Stack {
     pub fn drop_beyond<S: Simd>(&mut self, simd: S, t: f32) {
         self.reserve();
         let lane = u32x8::from_fn(simd, |lane| lane as u32);
-        let (mut kept, mut first) = (1, 1);
+        let mut kept = 1;
+        let mut first = 1;
         while first <= self.top {
             let mut rows = [lane; 3];
             for (row, words) in rows.iter_mut().enumerate() {
-                *words = u32x8::from_slice(simd, &self.words[row * self.room + first..][..WIDTH]);
+                *words = u32x8::from_slice(simd, &self.words[row * self.capacity + first..][..WIDTH]);
             }
-            let stays = f32x8::from_bits(rows[1]).simd_le(t * SLACK) & lane.simd_le((self.top - first) as u32);
+            let stays = f32x8::from_bits(rows[1]).simd_le(t * CELL_SLACK) & lane.simd_le((self.top - first) as u32);
             kept += self.store(kept, rows, stays);
             first += WIDTH;
         }
@@ -91,24 +93,29 @@ impl Stack {
     /// Writes some lanes as entries from `first` on, and returns how many they are.
     #[inline(always)]
     fn store<S: Simd>(&mut self, first: usize, rows: [u32x8<S>; 3], lanes: mask32x8<S>) -> usize {
-        let (all, room) = (&mut self.words[first..], self.room);
+        let capacity = self.capacity;
+        let all = &mut self.words[first..];
         for (row, words) in rows.into_iter().enumerate() {
-            words.compress(lanes).store_slice(&mut all[row * room..row * room + WIDTH]);
+            words.compress(lanes).store_slice(&mut all[row * capacity..row * capacity + WIDTH]);
         }
         lanes.to_bitmask().count_ones() as usize
     }
 
-    /// Makes room for a whole vector above the top.
+    /// Makes space for a whole vector above the top.
     #[inline(always)]
     fn reserve(&mut self) {
-        if self.top + WIDTH >= self.room {
+        if self.top + WIDTH >= self.capacity {
             self.grow();
         }
     }
 
     #[cold]
     fn grow(&mut self) {
-        self.words = self.words.chunks(self.room).flat_map(|row| [row, row]).flatten().copied().collect();
-        self.room *= 2;
+        let mut words = vec![EMPTY; 2 * self.words.len()];
+        for (new_row, row) in words.chunks_mut(2 * self.capacity).zip(self.words.chunks(self.capacity)) {
+            new_row[..row.len()].copy_from_slice(row);
+        }
+        self.words = words;
+        self.capacity *= 2;
     }
 }

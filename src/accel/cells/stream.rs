@@ -2,44 +2,63 @@
 //!
 //! As in the BVH's stream, no pass branches on a ray's data, and what a ray reads was prefetched a pass before.
 
-use super::Cells;
-use super::probe::{Probe, Span};
-use super::reference::{self, AXIAL, EMPTY, GRID, INSTANCE, LEAVE, LIST, OBLIQUE, OCTANTS, PACKS, Reference, TAGS};
-use super::stack::Stack;
-use crate::accel::frame::Frame;
-use crate::accel::triangle::{Candidates, Sight};
-use crate::accel::{Batch, Hit, Query, Work};
+use super::layout::{CellStructure, GroupRoot};
+use super::reference::{self, CellRef, CellTag, EMPTY, LEAVE};
+use super::stack::{CellStack, ChildIntervals};
+use super::thick_ray::{RayInterval, ThickRay};
+use crate::accel::local_ray::LocalRay;
+use crate::accel::ray::{Hit, Query, RayBatch, Work};
+use crate::accel::slots::{self, SLOTS};
+use crate::accel::triangle4::{ShearedRay, Triangle4Hits};
 use crate::math::intrinsics::prefetch;
-use crate::math::lanes::{Bits, Ints, LANES};
+use crate::math::lanes::Bits;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-/// One per bit of a mask.
-const SLOTS: usize = 64;
-
-pub(in crate::accel) struct Stream<'a> {
-    cells: &'a Cells,
-    /// By tag, the address and size of the first record, to prefetch by.
-    arrays: [(usize, usize); TAGS],
-    flights: [Flight; SLOTS],
+pub(in crate::accel) struct CellStream<'a> {
+    cells: &'a CellStructure,
+    /// By tag.
+    arrays: [RecordArray; CellTag::COUNT],
+    rays: [CellRayState; SLOTS],
     /// A copy of the top of each stack.
-    current: [Reference; SLOTS],
-    /// The slots that have found hits in this round, with the pack and what they found in it.
-    struck: [(usize, usize, Candidates); SLOTS],
+    current: [CellRef; SLOTS],
+    /// Those of this round.
+    leaf_hits: [LeafHits; SLOTS],
 }
 
-/// A ray on its way.
+/// Where some records are, to prefetch them by.
+#[derive(Clone, Copy)]
+struct RecordArray {
+    address: usize,
+    record_size: usize,
+}
+
+impl RecordArray {
+    fn of<T>(records: &[T]) -> Self {
+        Self { address: records.as_ptr().addr(), record_size: size_of::<T>() }
+    }
+}
+
+/// What a slot's ray has found in a `Triangle4`.
+#[derive(Clone, Copy, Default)]
+struct LeafHits {
+    slot: usize,
+    leaf: usize,
+    hits: Triangle4Hits,
+}
+
+/// A ray in flight.
 #[repr(C)]
-struct Flight {
-    probe: Probe,
-    stack: Stack,
+struct CellRayState {
+    thick: ThickRay,
+    stack: CellStack,
     /// The ray's index in the batch.
-    ray: usize,
-    sight: Sight,
-    best: Hit,
-    place: Place,
-    /// The places to go back to when instances are left.
-    outer: Vec<Place>,
+    index: usize,
+    sheared: ShearedRay,
+    closest: Hit,
+    visit: GroupVisit,
+    /// What to go back to when instances are left.
+    outer: Vec<GroupVisit>,
     /// An instance lies in many cells, and is to be entered from the first only. This is exact, as in a deep nest
     /// any repeats would multiply. It holds the visit that an instance was entered from, and the instance's index.
     mailbox: foldhash::HashSet<(usize, usize)>,
@@ -47,173 +66,173 @@ struct Flight {
 
 /// A ray in one group.
 #[derive(Clone, Copy, Default)]
-struct Place {
-    frame: Frame,
-    /// Tells this visit to a group from the ray's others.
-    visit: usize,
+struct GroupVisit {
+    local: LocalRay,
+    /// Tells this visit from the ray's others.
+    number: usize,
 }
 
-impl<'a> Stream<'a> {
-    pub fn new(cells: &'a Cells) -> Self {
-        fn array<T>(records: &[T]) -> (usize, usize) {
-            (records.as_ptr().addr(), size_of::<T>())
-        }
-        let mut arrays = [array(&cells.lists); TAGS];
-        arrays[PACKS as usize] = array(&cells.packs);
-        arrays[INSTANCE as usize] = array(&cells.instances);
-        arrays[AXIAL as usize] = array(&cells.axial);
-        arrays[OCTANTS as usize] = array(&cells.axial);
-        arrays[OBLIQUE as usize] = array(&cells.oblique);
-        let flight = |_| Flight {
-            probe: Probe::default(),
-            stack: Stack::new(),
-            ray: 0,
-            sight: Sight::default(),
-            best: Hit::MISS,
-            place: Place::default(),
-            outer: Vec::new(),
-            mailbox: foldhash::HashSet::default(),
-        };
-        let struck = [(0, 0, Candidates::default()); SLOTS];
-        Self { cells, arrays, flights: std::array::from_fn(flight), current: [EMPTY; SLOTS], struck }
+impl<'a> CellStream<'a> {
+    pub fn new(cells: &'a CellStructure) -> Self {
+        let arrays = CellTag::table(|tag| match tag {
+            CellTag::Triangles => RecordArray::of(&cells.triangles),
+            CellTag::Instance => RecordArray::of(&cells.instances),
+            CellTag::Axial | CellTag::Octants => RecordArray::of(&cells.axial),
+            CellTag::Oblique => RecordArray::of(&cells.oblique),
+            // There is nothing worth fetching for an empty cell or a grid, and any address will do.
+            CellTag::List | CellTag::Empty | CellTag::Grid => RecordArray::of(&cells.lists),
+        });
+        let rays = std::array::from_fn(|_| CellRayState::new());
+        Self { cells, arrays, rays, current: [EMPTY; SLOTS], leaf_hits: [LeafHits::default(); SLOTS] }
     }
 }
 
 #[simd]
-pub(in crate::accel) fn trace<S: Simd>(simd: S, stream: &mut Stream, batch: &mut Batch) {
-    let (mut waiting, mut busy) = (0..batch.rays.len(), 0u64);
-    for (slot, ray) in (0..SLOTS).zip(&mut waiting) {
-        stream.launch(slot, ray, batch);
+pub(in crate::accel) fn trace<S: Simd>(simd: S, stream: &mut CellStream, batch: &mut RayBatch) {
+    let cells = stream.cells;
+    let axial_nodes = &cells.axial[..];
+    let oblique_nodes = &cells.oblique[..];
+    let mut pending = 0..batch.rays.len();
+    let mut busy = 0u64;
+    for (slot, index) in (0..SLOTS).zip(&mut pending) {
+        stream.launch(slot, index, batch);
         busy |= 1 << slot;
     }
     while busy != 0 {
-        let slots = stream.by_tag(simd);
+        // In the order of `CellTag`. Each needs a pass.
+        let [done, triangles, lists, instances, axial, octants, oblique, grids] =
+            slots::by_tag::<S, { CellTag::COUNT }>(simd, &stream.current);
         if let Some(work) = &mut batch.work {
-            stream.count(&slots, work);
+            stream.count(axial | octants | oblique | instances, triangles, work);
         }
-        stream.visit_nodes(simd, &slots);
-        stream.visit_grids(simd, slots[GRID as usize], batch);
-        stream.visit_packs(simd, slots[PACKS as usize], batch);
-        stream.visit_lists(slots[LIST as usize]);
-        stream.visit_instances(slots[INSTANCE as usize]);
-        for slot in Bits(slots[EMPTY as usize] & busy) {
-            let Flight { ray, best, .. } = stream.flights[slot];
-            batch.hits[ray] = if batch.query == Query::Any && best.is_hit() { Hit::ANY } else { best };
-            match waiting.next() {
-                Some(ray) => stream.launch(slot, ray, batch),
+        for slot in Bits(axial) {
+            let (node, interval) = stream.pop_node(slot, axial_nodes);
+            stream.push_children(slot, node.children(simd, &stream.rays[slot].thick, interval));
+        }
+        for slot in Bits(octants) {
+            let (node, interval) = stream.pop_node(slot, axial_nodes);
+            stream.push_children(slot, node.octants(simd, &stream.rays[slot].thick, interval));
+        }
+        for slot in Bits(oblique) {
+            let (node, interval) = stream.pop_node(slot, oblique_nodes);
+            stream.push_children(slot, node.children(simd, &stream.rays[slot].thick, interval));
+        }
+        stream.visit_grids(simd, grids, batch);
+        let hit_count = stream.visit_triangles(simd, triangles);
+        stream.record_hits(simd, hit_count, batch);
+        stream.visit_lists(lists);
+        stream.visit_instances(instances);
+        for slot in Bits(done & busy) {
+            batch.answer(stream.rays[slot].index, stream.rays[slot].closest);
+            match pending.next() {
+                Some(index) => stream.launch(slot, index, batch),
                 None => busy &= !(1 << slot),
             }
         }
     }
 }
 
-impl Stream<'_> {
-    /// For each tag, the slots that are at a reference with it.
+impl CellStream<'_> {
     #[inline(always)]
-    fn by_tag<S: Simd>(&self, simd: S) -> [u64; TAGS] {
-        let mut slots = [u64::MAX; TAGS];
-        for bit in 0..reference::TAG_BITS {
-            let mut set = 0;
-            for first in (0..SLOTS).step_by(LANES) {
-                let references = Ints::from_slice(simd, &self.current[first..first + LANES]);
-                set |= (references & (1 << bit)).simd_ne(0).to_bitmask() << first;
-            }
-            for (tag, slots) in slots.iter_mut().enumerate() {
-                *slots &= if tag >> bit & 1 == 1 { set } else { !set };
-            }
-        }
-        slots
-    }
-
-    #[inline(always)]
-    fn launch(&mut self, slot: usize, index: usize, batch: &Batch) {
-        let (ray, flight) = (&batch.rays[index], &mut self.flights[slot]);
+    fn launch(&mut self, slot: usize, index: usize, batch: &RayBatch) {
+        let ray = &batch.rays[index];
+        let state = &mut self.rays[slot];
         prefetch(std::ptr::from_ref(ray).wrapping_add(16));
-        (flight.probe.tmin, flight.probe.tmax) = ray.range();
-        (flight.ray, flight.best) = (index, Hit::MISS);
-        flight.outer.clear();
-        flight.mailbox.clear();
-        flight.go(Place { frame: Frame::new(ray), visit: 0 });
-        let is_traceable = flight.place.frame.is_traceable() & (flight.probe.tmin < flight.probe.tmax);
-        flight.push_root(is_traceable, &self.cells.roots[self.cells.roots.len() - 1]);
+        (state.thick.tmin, state.thick.tmax) = ray.range();
+        state.index = index;
+        state.closest = Hit::MISS;
+        state.outer.clear();
+        state.mailbox.clear();
+        state.move_to(GroupVisit { local: LocalRay::new(ray), number: 0 });
+        let is_traceable = state.visit.local.is_traceable() & (state.thick.tmin < state.thick.tmax);
+        state.push_root(is_traceable, &self.cells.roots[self.cells.roots.len() - 1]);
         self.advance(slot);
     }
 
     /// Makes the top of a slot's stack the reference that it visits next.
     #[inline(always)]
     fn advance(&mut self, slot: usize) {
-        let next = self.flights[slot].stack.peek();
+        let next = self.rays[slot].stack.peek();
         self.current[slot] = next;
-        let (start, size) = self.arrays[reference::tag(next)];
-        for offset in [0, size / 2, size - 1] {
-            prefetch(std::ptr::without_provenance::<u8>(start + reference::index(next) * size + offset));
+        let RecordArray { address, record_size } = self.arrays[CellTag::of(next) as usize];
+        let record = address + reference::index(next) * record_size;
+        for offset in [0, record_size / 2, record_size - 1] {
+            prefetch(std::ptr::without_provenance::<u8>(record + offset));
         }
     }
 
+    /// The node that a slot is at, and where its ray is in it.
     #[inline(always)]
-    fn visit_nodes<S: Simd>(&mut self, simd: S, slots: &[u64; TAGS]) {
-        let (axial, oblique) = (&self.cells.axial[..], &self.cells.oblique[..]);
-        for tag in [AXIAL, OCTANTS, OBLIQUE] {
-            for slot in Bits(slots[tag as usize]) {
-                let (Flight { probe, stack, .. }, index) =
-                    (&mut self.flights[slot], reference::index(self.current[slot]));
-                let span = stack.pop();
-                stack.push_children(match tag {
-                    AXIAL => axial[index].children(simd, probe, span),
-                    OCTANTS => axial[index].octants(simd, probe, span),
-                    _ => oblique[index].children(simd, probe, span),
-                });
-                self.advance(slot);
-            }
-        }
+    fn pop_node<'n, T>(&mut self, slot: usize, nodes: &'n [T]) -> (&'n T, RayInterval) {
+        let node = &nodes[reference::index(self.current[slot])];
+        (node, self.rays[slot].stack.pop())
     }
 
     #[inline(always)]
-    fn visit_grids<S: Simd>(&mut self, simd: S, slots: u64, batch: &mut Batch) {
+    fn push_children<S: Simd>(&mut self, slot: usize, children: ChildIntervals<S>) {
+        self.rays[slot].stack.push_children(children);
+        self.advance(slot);
+    }
+
+    #[inline(always)]
+    fn visit_grids<S: Simd>(&mut self, simd: S, slots: u64, batch: &mut RayBatch) {
         for slot in Bits(slots) {
-            let (Flight { probe, stack, ray, .. }, reference) = (&mut self.flights[slot], self.current[slot]);
-            let steps = self.cells.grids[reference::index(reference)].walk(simd, probe, reference, stack);
+            let CellRayState { thick, stack, index, .. } = &mut self.rays[slot];
+            let reference = self.current[slot];
+            let steps = self.cells.grids[reference::index(reference)].walk(simd, thick, reference, stack);
             if let Some(work) = &mut batch.work {
-                work[*ray].steps = work[*ray].steps.saturating_add(steps);
+                work[*index].add_steps(steps);
             }
             self.advance(slot);
         }
     }
 
+    /// Tests the first `Triangle4` of each slot's run, and returns how many are hit.
     #[inline(always)]
-    fn visit_packs<S: Simd>(&mut self, simd: S, slots: u64, batch: &Batch) {
-        let (packs, mut count) = (&self.cells.packs[..], 0);
+    fn visit_triangles<S: Simd>(&mut self, simd: S, slots: u64) -> usize {
+        let leaves = &self.cells.triangles[..];
+        let mut count = 0;
         for slot in Bits(slots) {
-            let (Flight { probe, stack, sight, .. }, reference) = (&mut self.flights[slot], self.current[slot]);
-            let (struck_slot, pack, found) = &mut self.struck[count % SLOTS];
-            (*struck_slot, *pack) = (slot, reference::index(reference));
-            count += usize::from(packs[*pack].test(simd, sight, probe.tmin, probe.tmax, found));
-            stack.replace_or_pop(reference::count(reference) > 0, reference::next_packs(reference));
+            let CellRayState { thick, stack, sheared, .. } = &mut self.rays[slot];
+            let run = self.current[slot];
+            // Written in any case and kept by counting, so that there is no branch.
+            let found = &mut self.leaf_hits[count % SLOTS];
+            found.slot = slot;
+            found.leaf = reference::index(run);
+            count += usize::from(leaves[found.leaf].intersect(simd, sheared, thick.tmin, thick.tmax, &mut found.hits));
+            stack.replace_or_pop(reference::count(run) > 0, reference::rest_of_run(run));
             self.advance(slot);
         }
-        for index in 0..count {
-            let (slot, pack, ref found) = self.struck[index];
-            let Flight { probe, stack, ray, best, place, .. } = &mut self.flights[slot];
-            packs[pack].improve(simd, found, &place.frame, batch.filter.map(|filter| (filter, *ray)), best);
-            if best.is_hit() {
-                probe.tmax = best.t;
-                if batch.query == Query::Any {
-                    stack.clear()
-                } else {
-                    stack.drop_beyond(simd, best.t)
-                }
-                self.advance(slot);
+        count
+    }
+
+    #[inline(always)]
+    fn record_hits<S: Simd>(&mut self, simd: S, count: usize, batch: &RayBatch) {
+        let leaves = &self.cells.triangles[..];
+        for found in 0..count {
+            let LeafHits { slot, leaf, ref hits } = self.leaf_hits[found];
+            let CellRayState { thick, stack, index, closest, visit, .. } = &mut self.rays[slot];
+            leaves[leaf].update_closest(simd, hits, &visit.local, batch.filter_for(*index), closest);
+            if !closest.is_hit() {
+                continue;
             }
+            thick.tmax = closest.t;
+            match batch.query {
+                Query::Any => stack.clear(),
+                Query::Closest => stack.drop_beyond(simd, closest.t),
+            }
+            self.advance(slot);
         }
     }
 
     #[inline(always)]
     fn visit_lists(&mut self, slots: u64) {
         for slot in Bits(slots) {
-            let (stack, list) = (&mut self.flights[slot].stack, reference::index(self.current[slot]));
-            let span = stack.pop();
-            for &reference in self.cells.lists[list..].iter().take_while(|&&reference| reference != EMPTY) {
-                stack.push_if(true, reference, span);
+            let stack = &mut self.rays[slot].stack;
+            let list = &self.cells.lists[reference::index(self.current[slot])..];
+            let interval = stack.pop();
+            for &reference in list.iter().take_while(|&&reference| reference != EMPTY) {
+                stack.push_if(true, reference, interval);
             }
             self.advance(slot);
         }
@@ -222,55 +241,68 @@ impl Stream<'_> {
     #[inline(always)]
     fn visit_instances(&mut self, slots: u64) {
         for slot in Bits(slots) {
-            let flight = &mut self.flights[slot];
-            flight.stack.pop();
+            let state = &mut self.rays[slot];
+            state.stack.pop();
             if self.current[slot] == LEAVE {
-                let outer = flight.outer.pop().expect("every instance that is left was entered");
-                flight.go(outer);
+                let outer = state.outer.pop().expect("every instance that is left was entered");
+                state.move_to(outer);
             } else {
-                flight.enter(self.cells, reference::index(self.current[slot]));
+                state.enter_instance(self.cells, reference::index(self.current[slot]));
             }
             self.advance(slot);
         }
     }
 
-    /// Counts all steps but those through grids, whose walks count their own.
+    /// Counts all but the steps through grids, whose walks count their own.
     #[cold]
-    fn count(&self, slots: &[u64; TAGS], work: &mut [Work]) {
-        for slot in [AXIAL, OCTANTS, OBLIQUE, INSTANCE].into_iter().flat_map(|tag| Bits(slots[tag as usize])) {
-            let Work { steps, .. } = &mut work[self.flights[slot].ray];
-            *steps = steps.saturating_add(u32::from(self.current[slot] != LEAVE));
+    fn count(&self, stepping: u64, testing: u64, work: &mut [Work]) {
+        for slot in Bits(stepping) {
+            work[self.rays[slot].index].add_steps(u32::from(self.current[slot] != LEAVE));
         }
-        for slot in Bits(slots[PACKS as usize]) {
-            let Work { tests, .. } = &mut work[self.flights[slot].ray];
-            *tests = tests.saturating_add(self.cells.packs[reference::index(self.current[slot])].len() as u32);
+        for slot in Bits(testing) {
+            let leaf = &self.cells.triangles[reference::index(self.current[slot])];
+            work[self.rays[slot].index].add_tests(leaf.len() as u32);
         }
     }
 }
 
-impl Flight {
-    #[inline(always)]
-    fn go(&mut self, place: Place) {
-        self.place = place;
-        self.probe.aim(&self.place.frame);
-        self.sight = Sight::new(&self.place.frame);
+impl CellRayState {
+    fn new() -> Self {
+        Self {
+            thick: ThickRay::default(),
+            stack: CellStack::new(),
+            index: 0,
+            sheared: ShearedRay::default(),
+            closest: Hit::MISS,
+            visit: GroupVisit::default(),
+            outer: Vec::new(),
+            mailbox: foldhash::HashSet::default(),
+        }
     }
 
     #[inline(always)]
-    fn push_root(&mut self, is_wanted: bool, root: &super::Root) {
-        let span = self.probe.span(&root.bounds);
-        self.stack.push_if(is_wanted & span.is_visited() & (root.reference != EMPTY), root.reference, span);
+    fn move_to(&mut self, visit: GroupVisit) {
+        self.visit = visit;
+        self.thick.follow(&self.visit.local);
+        self.sheared = ShearedRay::new(&self.visit.local);
     }
 
     #[inline(always)]
-    fn enter(&mut self, cells: &Cells, index: usize) {
-        let (instance, Probe { inverse, tmin, tmax, .. }) = (&cells.instances[index], self.probe);
-        if let Some(frame) = self.place.frame.enter(instance, inverse, tmin, tmax)
-            && self.mailbox.insert((self.place.visit, index))
+    fn push_root(&mut self, is_wanted: bool, root: &GroupRoot) {
+        let interval = self.thick.interval_in(&root.bounds);
+        self.stack.push_if(is_wanted & interval.is_visited() & (root.reference != EMPTY), root.reference, interval);
+    }
+
+    #[inline(always)]
+    fn enter_instance(&mut self, cells: &CellStructure, index: usize) {
+        let instance = &cells.instances[index];
+        let ThickRay { inverse, tmin, tmax, .. } = self.thick;
+        if let Some(local) = self.visit.local.enter(instance, inverse, tmin, tmax)
+            && self.mailbox.insert((self.visit.number, index))
         {
-            self.outer.push(self.place);
-            self.go(Place { frame, visit: self.mailbox.len() });
-            self.stack.push_if(true, LEAVE, Span { near: 0.0, far: 0.0 });
+            self.outer.push(self.visit);
+            self.move_to(GroupVisit { local, number: self.mailbox.len() });
+            self.stack.push_if(true, LEAVE, RayInterval { near: 0.0, far: 0.0 });
             self.push_root(true, &cells.roots[instance.group()]);
         }
     }

@@ -1,81 +1,91 @@
-//! Which cells each item touches.
+//! Which cells each primitive touches.
 
-use super::{Grid, MARGIN};
+use super::layout::{Grid, MARGIN};
 use crate::accel::Group;
-use crate::accel::cells::piece::{Piece, across};
-use crate::accel::group::Reader;
+use crate::accel::cells::fragment::{PrimFragment, axis_plane};
+use crate::accel::group::PrimitiveReader;
 use crate::math::radix::Keyed;
 use crate::math::tiled::Layout;
-use crate::math::{DAabb, area_vector};
+use crate::math::{DAabb, area_vector, parallel};
 use glam::{DVec3, UVec3};
-use rayon::prelude::*;
 
-const CHUNK: usize = 1 << 11;
+const FRAGMENTS_PER_TASK: usize = 1 << 11;
 
 /// How many entries [`list`] is expected to make with cells of some side.
-pub(super) fn estimate(group: &Group, pieces: &[Piece], side: f32) -> f64 {
+pub(super) fn estimate(group: &Group, fragments: &[PrimFragment], side: f32) -> f64 {
     let side = f64::from(side);
-    // The volume of an item swept by a cell with its margin, in cells.
-    let cells = |reader: &mut Reader, piece: &Piece| {
-        let (size, sweep) = (piece.bounds().size().as_dvec3() / side, 1.0 + 2.0 * reach(piece, side));
-        if !piece.is_triangle(group) {
+    // The volume of a primitive swept by a cell with its margin, in cells.
+    let cells = |reader: &mut PrimitiveReader, fragment: &PrimFragment| {
+        let size = fragment.bounds().size().as_dvec3() / side;
+        let sweep = 1.0 + 2.0 * margin(fragment, side);
+        if !fragment.is_triangle(group) {
             return (size + sweep).element_product();
         }
-        let shadows = area_vector(&piece.corners(reader)).abs().element_sum() / (side * side);
-        sweep * (shadows + sweep * (size.element_sum() + sweep))
+        let projected_areas = area_vector(&fragment.corners(reader)).abs().element_sum() / (side * side);
+        sweep * (projected_areas + sweep * (size.element_sum() + sweep))
     };
-    let sum = |pieces: &[Piece]| {
+    let sum = |fragments: &[PrimFragment]| {
         let mut reader = group.reader();
-        pieces.iter().map(|piece| cells(&mut reader, piece)).sum::<f64>()
+        fragments.iter().map(|fragment| cells(&mut reader, fragment)).sum::<f64>()
     };
-    pieces.par_chunks(CHUNK).map(sum).collect::<Vec<_>>().iter().sum()
+    parallel::map_each(fragments.chunks(FRAGMENTS_PER_TASK), sum).iter().sum()
 }
 
-/// How far beyond itself an item counts as touching a cell, in cells.
-fn reach(piece: &Piece, side: f64) -> f64 {
-    f64::from(MARGIN) + f64::from(piece.padding) / side
+/// How far beyond itself a primitive counts as touching a cell, in cells.
+fn margin(fragment: &PrimFragment, side: f64) -> f64 {
+    f64::from(MARGIN) + f64::from(fragment.padding) / side
 }
 
-/// The place of a cell and the number of an item, for each that touch, in the order of the items.
-pub(super) fn list(group: &Group, pieces: &[Piece], grid: &Grid) -> Vec<Keyed> {
-    let (corner, side) = (grid.bounds.min.as_dvec3(), f64::from(grid.side));
+/// The place of a cell and the number of a primitive, for each that touch, in the order of the primitives.
+pub(super) fn list(group: &Group, fragments: &[PrimFragment], grid: &Grid) -> Vec<Keyed> {
+    let corner = grid.bounds.min.as_dvec3();
+    let side = f64::from(grid.side);
     let in_cells = |point: DVec3| (point - corner) * (1.0 / side);
-    let list = |pieces: &[Piece]| {
-        let (mut reader, mut entries) = (group.reader(), Vec::new());
-        for piece in pieces {
-            let mut cover = Cover { grid, item: piece.item, reach: reach(piece, side), entries: &mut entries };
-            let [first, last] = cover.range(&[in_cells(piece.min.as_dvec3()), in_cells(piece.max.as_dvec3())]);
+    let list = |fragments: &[PrimFragment]| {
+        let mut reader = group.reader();
+        let mut entries = Vec::new();
+        for fragment in fragments {
+            let mut voxelizer = Voxelizer {
+                grid,
+                primitive: fragment.primitive,
+                margin: margin(fragment, side),
+                entries: &mut entries,
+            };
+            let [first, last] =
+                voxelizer.range(&[in_cells(fragment.min.as_dvec3()), in_cells(fragment.max.as_dvec3())]);
             // A triangle whose box is one row of cells touches them all.
-            if piece.is_triangle(group) && first.cmplt(last).bitmask().count_ones() > 1 {
-                cover.polygon(&piece.corners(&mut reader).map(in_cells), 2, UVec3::ZERO);
+            if fragment.is_triangle(group) && first.cmplt(last).bitmask().count_ones() > 1 {
+                voxelizer.polygon(&fragment.corners(&mut reader).map(in_cells), 2, UVec3::ZERO);
             } else {
-                cover.block(first, last);
+                voxelizer.block(first, last);
             }
         }
         entries
     };
-    pieces.par_chunks(CHUNK).map(list).collect::<Vec<_>>().concat()
+    parallel::map_each(fragments.chunks(FRAGMENTS_PER_TASK), list).concat()
 }
 
-/// Lists the cells of one item. Coordinates are in cells.
-struct Cover<'a> {
+/// Lists the cells of one primitive. Coordinates are in cells.
+struct Voxelizer<'a> {
     grid: &'a Grid,
-    item: u32,
-    reach: f64,
+    primitive: u32,
+    margin: f64,
     entries: &'a mut Vec<Keyed>,
 }
 
-impl Cover<'_> {
+impl Voxelizer<'_> {
     /// The first and last cells of the box around some points.
     fn range(&self, points: &[DVec3]) -> [UVec3; 2] {
         let DAabb { min, max } = DAabb::around(points.iter().copied());
-        [min - self.reach, max + self.reach].map(|corner| corner.as_uvec3().min(self.grid.last))
+        [min - self.margin, max + self.margin].map(|corner| corner.as_uvec3().min(self.grid.last))
     }
 
     fn block(&mut self, first: UVec3, last: UVec3) {
-        for (y, z) in (first.z..last.z + 1).flat_map(|z| (first.y..last.y + 1).map(move |y| (y, z))) {
-            let place = |x| self.grid.cells.layout().place(UVec3::new(x, y, z)) as u32;
-            self.entries.extend((first.x..last.x + 1).map(|x| Keyed { key: place(x), value: self.item }));
+        for z in first.z..last.z + 1 {
+            for y in first.y..last.y + 1 {
+                let place = |x| self.grid.cells.layout().place(UVec3::new(x, y, z)) as u32;
+                self.entries.extend((first.x..last.x + 1).map(|x| Keyed { key: place(x), value: self.primitive }));
+            }
         }
     }
 
@@ -89,15 +99,17 @@ impl Cover<'_> {
         }
         for layer in first[axis]..last[axis] + 1 {
             cell[axis] = layer;
-            let (floor, ceiling) = (f64::from(layer) - self.reach, f64::from(layer + 1) + self.reach);
-            let (above, below);
+            let floor = f64::from(layer) - self.margin;
+            let ceiling = f64::from(layer + 1) + self.margin;
+            let above;
+            let below;
             let mut part = corners;
             if layer > first[axis] {
-                above = across(axis, floor).clip(part, 0.0);
+                above = axis_plane(axis, floor).clip(part, 0.0);
                 part = &above;
             }
             if layer < last[axis] {
-                below = across(axis, ceiling).flipped().clip(part, 0.0);
+                below = axis_plane(axis, ceiling).flipped().clip(part, 0.0);
                 part = &below;
             }
             if !part.is_empty() {

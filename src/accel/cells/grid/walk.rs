@@ -1,9 +1,9 @@
 //! A ray's way through a grid. Each step pushes the next few cells that hold anything, over an entry to go on from.
 
-use super::Grid;
-use crate::accel::cells::probe::{Probe, SLACK, Span, THICKNESS};
-use crate::accel::cells::reference::{self, EMPTY, GRID, Reference};
-use crate::accel::cells::stack::Stack;
+use super::layout::Grid;
+use crate::accel::cells::reference::{self, CellRef, CellTag, EMPTY};
+use crate::accel::cells::stack::CellStack;
+use crate::accel::cells::thick_ray::{CELL_SLACK, RayInterval, THICKNESS, ThickRay};
 use crate::accel::triangle::longest_axis;
 use fearless_simd::{f32x4, i32x4, prelude::*};
 use glam::{UVec3, Vec3A};
@@ -18,30 +18,44 @@ const NUDGE: f32 = 1.0 / 256.0;
 impl Grid {
     /// Takes one step from the reference to this grid that is on top of the stack, and returns the cells in it.
     #[inline(always)]
-    pub fn walk<S: Simd>(&self, simd: S, probe: &Probe, reference: Reference, stack: &mut Stack) -> u32 {
+    pub fn walk<S: Simd>(&self, simd: S, ray: &ThickRay, reference: CellRef, stack: &mut CellStack) -> u32 {
         let entry = stack.pop();
-        let span = Span { near: entry.near, far: probe.span(&self.bounds).far };
+        let interval = RayInterval { near: entry.near, far: ray.interval_in(&self.bounds).far };
         if reference::count(reference) > 0 {
-            self.walk_thick(probe, reference, span, Some(entry.far as u32), stack)
-        } else if span.far < THIN_CELLS * self.side * probe.inverse.abs().min_element() {
-            self.walk_thin(simd, probe, reference, span, stack)
+            self.walk_thick(ray, reference, interval, Some(entry.far as u32), stack)
+        } else if interval.far < THIN_CELLS * self.side * ray.inverse.abs().min_element() {
+            self.walk_thin(simd, ray, reference, interval, stack)
         } else {
-            self.walk_thick(probe, reference, span, None, stack)
+            self.walk_thick(ray, reference, interval, None, stack)
         }
     }
 
     /// The 3D DDA of Amanatides and Woo (1987).
     #[inline(always)]
-    fn walk_thin<S: Simd>(&self, simd: S, probe: &Probe, grid: Reference, span: Span, stack: &mut Stack) -> u32 {
-        let (origin, inverse) = (lanes(simd, probe.origin - self.bounds.min), lanes(simd, probe.inverse));
-        let (sign, last) = (f32x4::splat(simd, 1.0).copysign(inverse), lanes(simd, self.last.as_vec3a()));
-        let start = (origin + lanes(simd, probe.direction) * span.near) * (1.0 / self.side) + sign * NUDGE;
+    fn walk_thin<S: Simd>(
+        &self,
+        simd: S,
+        ray: &ThickRay,
+        grid: CellRef,
+        interval: RayInterval,
+        stack: &mut CellStack,
+    ) -> u32 {
+        let origin = lanes(simd, ray.origin - self.bounds.min);
+        let inverse = lanes(simd, ray.inverse);
+        let sign = f32x4::splat(simd, 1.0).copysign(inverse);
+        let last = lanes(simd, self.last.as_vec3a());
+        let start = (origin + lanes(simd, ray.direction) * interval.near) * (1.0 / self.side) + sign * NUDGE;
         let mut cell = start.max(0.0).min(last).to_int::<i32x4<S>>();
         let wall = cell.to_float::<f32x4<S>>() + sign.max(0.0);
-        let (mut crossings, period) = ((wall * self.side - origin) * inverse, inverse.abs() * self.side);
+        let mut crossings = (wall * self.side - origin) * inverse;
+        let period = inverse.abs() * self.side;
 
-        let (step, last, zero) = (sign.to_int::<i32x4<S>>(), last.to_int::<i32x4<S>>(), i32x4::splat(simd, 0));
-        let (mut contents, mut walls) = ([EMPTY; STRIDE + 1], [span.near; STRIDE + 1]);
+        let step = sign.to_int::<i32x4<S>>();
+        let last = last.to_int::<i32x4<S>>();
+        let zero = i32x4::splat(simd, 0);
+        // By cell, from place 1 on: what it holds, and where the ray leaves it.
+        let mut contents = [EMPTY; STRIDE + 1];
+        let mut walls = [interval.near; STRIDE + 1];
         for index in 1..=STRIDE {
             let inside = cell.max(zero).min(last).cast_unsigned();
             contents[index] = self.cells[UVec3::new(inside[0], inside[1], inside[2])];
@@ -51,17 +65,19 @@ impl Grid {
             crossings = is_crossed.select(crossings + period, crossings);
         }
 
-        let (end, mut steps) = ((span.far * SLACK).min(f32::MAX), 0);
-        stack.push_if(walls[STRIDE] <= end, grid, Span { near: walls[STRIDE].max(span.near), ..span });
-        let (mut behind, mut far) = (EMPTY, end);
+        let end = (interval.far * CELL_SLACK).min(f32::MAX);
+        stack.push_if(walls[STRIDE] <= end, grid, RayInterval { near: walls[STRIDE].max(interval.near), ..interval });
+        let mut steps = 0;
+        let mut behind = EMPTY;
+        let mut far = end;
         for index in (1..=STRIDE).rev() {
             // Cells in a row often share a leaf, and those past the grid's end stand for its last. One visit does.
             let is_new = (contents[index] != EMPTY) & (contents[index] != contents[index - 1]);
             far = if contents[index] == behind { far } else { walls[index] };
             behind = contents[index];
-            let span = Span { near: walls[index - 1], far };
-            stack.push_if(is_new & (span.near <= end), contents[index], span);
-            steps += u32::from(span.near <= end);
+            let interval = RayInterval { near: walls[index - 1], far };
+            stack.push_if(is_new & (interval.near <= end), contents[index], interval);
+            steps += u32::from(interval.near <= end);
         }
         steps
     }
@@ -69,36 +85,54 @@ impl Grid {
     /// For a ray from so far away that rounding makes it thicker than the margin: pushes all the cells that it may
     /// touch in one layer across its longest axis. The entry to go on from holds the next layer as its far end.
     #[cold]
-    fn walk_thick(&self, probe: &Probe, grid: Reference, span: Span, layer: Option<u32>, stack: &mut Stack) -> u32 {
-        let (axis, origin) = (longest_axis(probe.direction), probe.origin - self.bounds.min);
-        let is_rising = probe.inverse[axis] > 0.0;
-        let [low, high] = self.cells_around(probe, span);
-        let [first, last] = if is_rising { [low[axis], high[axis]] } else { [high[axis], low[axis]] };
+    fn walk_thick(
+        &self,
+        ray: &ThickRay,
+        grid: CellRef,
+        interval: RayInterval,
+        layer: Option<u32>,
+        stack: &mut CellStack,
+    ) -> u32 {
+        let axis = longest_axis(ray.direction);
+        let origin = ray.origin - self.bounds.min;
+        let is_rising = ray.inverse[axis] > 0.0;
+        let [low, high] = self.cells_around(ray, interval);
+        let first = if is_rising { low[axis] } else { high[axis] };
+        let last = if is_rising { high[axis] } else { low[axis] };
         let layer = layer.unwrap_or(first);
-        let [floor, ceiling] =
-            [layer, layer + 1].map(|wall| (wall as f32 * self.side - origin[axis]) * probe.inverse[axis]);
-        let inside = Span { near: floor.min(ceiling).max(span.near), far: floor.max(ceiling).min(span.far) };
+        let distance_to = |wall: u32| (wall as f32 * self.side - origin[axis]) * ray.inverse[axis];
+        let floor = distance_to(layer);
+        let ceiling = distance_to(layer + 1);
+        let inside =
+            RayInterval { near: floor.min(ceiling).max(interval.near), far: floor.max(ceiling).min(interval.far) };
 
-        let (has_next, next) =
-            if is_rising { (layer < last, layer + 1) } else { (layer > last, layer.wrapping_sub(1)) };
+        let has_next = if is_rising { layer < last } else { layer > last };
         if has_next {
-            let resume = reference::new(GRID, 1, reference::index(grid));
-            stack.push_if(true, resume, Span { near: inside.far.max(span.near), far: next as f32 });
+            let next = if is_rising { layer + 1 } else { layer - 1 };
+            let resume = CellTag::Grid.counted_reference(reference::index(grid), 1);
+            stack.push_if(true, resume, RayInterval { near: inside.far.max(interval.near), far: next as f32 });
         }
-        let [mut low, mut high] = self.cells_around(probe, inside);
-        (low[axis], high[axis]) = (layer, layer);
-        for (y, z) in (low.z..=high.z).flat_map(|z| (low.y..=high.y).map(move |y| (y, z))) {
-            for contents in (low.x..=high.x).map(|x| self.cells[UVec3::new(x, y, z)]) {
-                stack.push_if(contents != EMPTY, contents, Span { near: inside.near / SLACK, far: inside.far * SLACK });
+        let [mut low, mut high] = self.cells_around(ray, inside);
+        low[axis] = layer;
+        high[axis] = layer;
+        let stretched = RayInterval { near: inside.near / CELL_SLACK, far: inside.far * CELL_SLACK };
+        for z in low.z..=high.z {
+            for y in low.y..=high.y {
+                for x in low.x..=high.x {
+                    let contents = self.cells[UVec3::new(x, y, z)];
+                    stack.push_if(contents != EMPTY, contents, stretched);
+                }
             }
         }
         (high - low + 1).element_product()
     }
 
     /// The first and last cells of the box around a stretch of a thick ray.
-    fn cells_around(&self, probe: &Probe, span: Span) -> [UVec3; 2] {
-        let [from, to] = [span.near, span.far].map(|t| probe.origin - self.bounds.min + probe.direction * t);
-        let thickness = probe.direction.abs() * span.far.max(span.near) * (3.0 * THICKNESS);
+    fn cells_around(&self, ray: &ThickRay, interval: RayInterval) -> [UVec3; 2] {
+        let origin = ray.origin - self.bounds.min;
+        let from = origin + ray.direction * interval.near;
+        let to = origin + ray.direction * interval.far;
+        let thickness = ray.direction.abs() * interval.far.max(interval.near) * (3.0 * THICKNESS);
         [from.min(to) - thickness, from.max(to) + thickness]
             .map(|corner| (corner / self.side).as_uvec3().min(self.last))
     }

@@ -1,182 +1,196 @@
-//! A cell with the pieces in it, and its cutting in two.
+//! A cell with the fragments in it, and its splitting in two.
 
-use super::hull::Hull;
-use crate::accel::cells::Source;
-use crate::accel::cells::piece::{Piece, clip_to_box};
-use crate::accel::group::Reader;
+use super::polytope::Polytope;
+use super::split_plane::SplitPlane;
+use crate::accel::cells::fragment::{PrimFragment, clip_to_box};
+use crate::accel::cells::input::BuildInput;
+use crate::accel::group::PrimitiveReader;
+use crate::accel::primitive::PrimitiveKind;
 use crate::accel::statistics::half_area;
 use crate::accel::{Group, PlaneStrategy, Structure};
-use crate::math::{Aabb, Plane, Polygon, Side};
-use glam::{Vec3, Vec3A};
-use rayon::prelude::*;
+use crate::math::{Aabb, Plane, Polygon, Side, parallel};
+use glam::Vec3A;
 
-/// Regions with more pieces than this are cut by several threads.
-const PARALLEL_PIECES: usize = 1 << 14;
+/// Regions with more fragments than this are split by several threads.
+const PARALLEL_FRAGMENTS: usize = 1 << 14;
 
-/// A plane as a node stores it. Its high side is the one that the normal points to.
-#[derive(Clone, Copy)]
-pub(super) struct Cut {
-    pub normal: Vec3,
-    pub offset: f32,
-    /// Where pieces go that lie in the plane. Rays are thick, so one side is enough.
-    pub flats_go_high: bool,
-}
+/// The fragments on the low and high sides of a plane.
+type FragmentsBySide = [Vec<PrimFragment>; 2];
 
-impl Cut {
-    pub fn across(axis: usize, position: f32, flats_go_high: bool) -> Self {
-        Self { normal: Vec3::AXES[axis], offset: position, flats_go_high }
-    }
-
-    pub fn axis(&self) -> Option<usize> {
-        Vec3::AXES.iter().position(|&axis| axis == self.normal)
-    }
-
-    pub fn plane(&self) -> Plane {
-        Plane { normal: self.normal.as_dvec3(), offset: self.offset.into() }
-    }
-}
-
-pub(in crate::accel::cells) struct Region {
-    /// The box that the axis-aligned cuts have left.
+pub(in crate::accel::cells) struct CellRegion {
+    /// The box that the axis-aligned planes have left.
     pub(super) bounds: Aabb,
-    /// The shape that all cuts have left, in a tree that may make oblique ones.
-    pub(super) hull: Option<Hull>,
-    /// In the order of their items.
-    pub(super) pieces: Vec<Piece>,
-    /// The box around the pieces, the sum of their weights, and the largest of their paddings.
+    /// The shape that all planes have left, in a tree that may have oblique ones.
+    pub(super) polytope: Option<Polytope>,
+    /// In the order of their primitives.
+    pub(super) fragments: Vec<PrimFragment>,
+    /// The box around the fragments.
     pub(super) tight: Aabb,
+    /// The sum of their weights.
     pub(super) weight: f32,
+    /// The largest of their paddings.
     pub(super) padding: f32,
-    /// How many times as many pieces its leaves may hold together.
+    /// How many times as many fragments its leaves may hold together.
     growth: f32,
     /// The planes above it.
     pub(super) depth: u32,
-    /// No cut is worth making.
+    /// No split is worth making.
     pub(super) is_final: bool,
 }
 
-impl Region {
-    pub fn root(source: &Source, pieces: Vec<Piece>, mut bounds: Aabb, growth: f32) -> Self {
-        let options = source.options;
+impl CellRegion {
+    pub fn root(input: &BuildInput, fragments: Vec<PrimFragment>, mut bounds: Aabb, growth: f32) -> Self {
+        let options = input.options;
         if options.structure == Structure::Octree {
             bounds.max = bounds.max.max(bounds.min + bounds.size().max_element());
         }
         let is_oblique = options.structure == Structure::Bsp && options.planes != PlaneStrategy::AxisAligned;
-        Self::new(source.group, pieces, bounds, is_oblique.then(|| Hull::of_box(bounds)), growth, 0)
+        Self::new(input.group, fragments, bounds, is_oblique.then(|| Polytope::of_box(bounds)), growth, 0)
     }
 
-    fn new(group: &Group, pieces: Vec<Piece>, bounds: Aabb, hull: Option<Hull>, growth: f32, depth: u32) -> Self {
-        let (mut tight, mut padding) = (Aabb::EMPTY, Vec3A::ZERO);
-        for piece in &pieces {
-            (tight, padding) = (tight.join(piece.bounds()), padding.max(Vec3A::splat(piece.padding)));
+    fn new(
+        group: &Group,
+        fragments: Vec<PrimFragment>,
+        bounds: Aabb,
+        polytope: Option<Polytope>,
+        growth: f32,
+        depth: u32,
+    ) -> Self {
+        let mut tight = Aabb::EMPTY;
+        // A vector's maximum is one instruction; a scalar's also looks for NaN.
+        let mut padding = Vec3A::ZERO;
+        for fragment in &fragments {
+            tight = tight.join(fragment.bounds());
+            padding = padding.max(Vec3A::splat(fragment.padding));
         }
-        let (triangles, instances) = pieces.split_at(pieces.partition_point(|piece| piece.is_triangle(group)));
-        let weight =
-            triangles.len() as f32 + instances.first().map_or(0.0, |one| one.weight(group)) * instances.len() as f32;
-        Self { bounds, hull, pieces, tight, weight, padding: padding.x, growth, depth, is_final: false }
+        let [triangles, instances] = group.split_by_kind(&fragments, |fragment| fragment.primitive);
+        let weight = triangles.len() as f32 * PrimitiveKind::Triangle.weight()
+            + instances.len() as f32 * PrimitiveKind::Instance.weight();
+        Self { bounds, polytope, fragments, tight, weight, padding: padding.x, growth, depth, is_final: false }
     }
 
-    /// Half its surface.
-    pub(super) fn area(&self) -> f64 {
-        self.hull.as_ref().map_or_else(|| half_area(self.bounds), Hull::half_area)
+    pub(super) fn half_area(&self) -> f64 {
+        self.polytope.as_ref().map_or_else(|| half_area(self.bounds), Polytope::half_area)
     }
 
-    /// Up to about `count` of the pieces, evenly picked.
-    pub(super) fn sample(&self, count: usize) -> impl ExactSizeIterator<Item = &Piece> + Clone {
-        self.pieces.iter().step_by(self.pieces.len().div_ceil(count).max(1))
+    /// Up to about `count` of the fragments, evenly picked.
+    pub(super) fn sample(&self, count: usize) -> impl ExactSizeIterator<Item = &PrimFragment> + Clone {
+        self.fragments.iter().step_by(self.fragments.len().div_ceil(count).max(1))
     }
 
-    /// The part of a piece's triangle that lies in the region.
-    pub(super) fn polygon(&self, piece: &Piece, reader: &mut Reader) -> Polygon {
-        let polygon = clip_to_box(piece.corners(reader), self.bounds);
-        self.hull.iter().flat_map(Hull::oblique_planes).fold(polygon, |polygon, plane| {
-            if polygon.iter().all(|&corner| plane.distance(corner) >= 0.0) {
-                polygon
-            } else {
-                plane.clip(&polygon, 0.0)
+    /// The part of a fragment's triangle that lies in the region.
+    pub(super) fn polygon(&self, fragment: &PrimFragment, reader: &mut PrimitiveReader) -> Polygon {
+        let mut polygon = clip_to_box(fragment.corners(reader), self.bounds);
+        let Some(polytope) = &self.polytope else { return polygon };
+        for plane in polytope.oblique_planes() {
+            if !polygon.iter().all(|&corner| plane.distance(corner) >= 0.0) {
+                polygon = plane.clip(&polygon, 0.0);
             }
-        })
+        }
+        polygon
     }
 
     /// The low and high halves, where they hold anything; or `None` if they would break the budget.
-    pub(super) fn split(&self, group: &Group, cut: &Cut) -> Option<[Option<Self>; 2]> {
+    pub(super) fn split(&self, group: &Group, split: &SplitPlane) -> Option<[Option<Self>; 2]> {
+        let axis = split.axis();
         let mut boxes = [self.bounds; 2];
-        if let Some(axis) = cut.axis() {
-            (boxes[0].max[axis], boxes[1].min[axis]) = (cut.offset, cut.offset);
+        if let Some(axis) = axis {
+            boxes[0].max[axis] = split.offset;
+            boxes[1].min[axis] = split.offset;
         }
-        let sort = |pieces: &[Piece]| match cut.axis() {
-            Some(axis) => self.sort_across(group, pieces, cut, axis, &boxes),
-            None => self.sort_obliquely(group, pieces, cut),
+        let [low, high] = self.partition(|fragments| match axis {
+            Some(axis) => self.partition_across(group, fragments, split, axis, &boxes),
+            None => self.partition_obliquely(group, fragments, split),
+        });
+        let growth = self.growth * self.fragments.len() as f32 / (low.len() + high.len()).max(1) as f32;
+        let half = |fragments: Vec<PrimFragment>, bounds, inside: Plane| {
+            if fragments.is_empty() {
+                return None;
+            }
+            let polytope = self.polytope.as_ref().map(|polytope| polytope.clip(inside, self.padding, axis.is_none()));
+            Some(Self::new(group, fragments, bounds, polytope, growth, self.depth + 1))
         };
-        let [low, high] = if self.pieces.len() > PARALLEL_PIECES {
-            let parts: Vec<_> = self.pieces.par_chunks(PARALLEL_PIECES / 4).map(sort).collect();
-            let gather = |side: usize| parts.iter().map(|part| &part[side][..]).collect::<Vec<_>>().concat();
-            rayon::join(|| gather(0), || gather(1)).into()
-        } else {
-            sort(&self.pieces)
-        };
-        let growth = self.growth * self.pieces.len() as f32 / (low.len() + high.len()).max(1) as f32;
-        let half = |pieces: Vec<Piece>, bounds, inside: Plane| {
-            (!pieces.is_empty()).then(|| {
-                let hull = self.hull.as_ref().map(|hull| hull.cut(inside, self.padding, cut.axis().is_none()));
-                Self::new(group, pieces, bounds, hull, growth, self.depth + 1)
-            })
-        };
-        (growth >= 1.0).then(|| [half(low, boxes[0], cut.plane().flipped()), half(high, boxes[1], cut.plane())])
+        (growth >= 1.0).then(|| [half(low, boxes[0], split.plane().flipped()), half(high, boxes[1], split.plane())])
     }
 
-    fn sort_across(
+    /// Partitions all the fragments, given a way to do that for some.
+    fn partition(&self, partition: impl Fn(&[PrimFragment]) -> FragmentsBySide + Sync) -> FragmentsBySide {
+        if self.fragments.len() <= PARALLEL_FRAGMENTS {
+            return partition(&self.fragments);
+        }
+        let parts = parallel::map_each(self.fragments.chunks(PARALLEL_FRAGMENTS / 4), partition);
+        let gather = |side: usize| parts.iter().map(|part| &part[side][..]).collect::<Vec<_>>().concat();
+        parallel::join(|| gather(0), || gather(1)).into()
+    }
+
+    fn partition_across(
         &self,
         group: &Group,
-        pieces: &[Piece],
-        cut: &Cut,
+        fragments: &[PrimFragment],
+        split: &SplitPlane,
         axis: usize,
         boxes: &[Aabb; 2],
-    ) -> [Vec<Piece>; 2] {
-        let (mut sides, mut reader) = ([(); 2].map(|()| Vec::with_capacity(pieces.len())), group.reader());
-        for piece in pieces {
-            let (is_low, is_high) = (piece.min[axis] < cut.offset, piece.max[axis] > cut.offset);
+    ) -> FragmentsBySide {
+        let mut reader = group.reader();
+        let mut sides = [Vec::with_capacity(fragments.len()), Vec::with_capacity(fragments.len())];
+        for fragment in fragments {
+            let is_low = fragment.min[axis] < split.offset;
+            let is_high = fragment.max[axis] > split.offset;
             if is_low & is_high {
-                let parts = if piece.is_triangle(group) {
-                    halves(piece, &self.polygon(piece, &mut reader), cut.plane())
+                let parts = if fragment.is_triangle(group) {
+                    halves(fragment, &self.polygon(fragment, &mut reader), split.plane())
                 } else {
-                    [Some(*piece); 2]
+                    [Some(*fragment); 2]
                 };
-                (0..2).for_each(|side| sides[side].extend(parts[side].map(|part| part.within(boxes[side]))));
+                for (side, part) in parts.into_iter().enumerate() {
+                    if let Some(part) = part {
+                        sides[side].push(part.within(boxes[side]));
+                    }
+                }
             } else {
-                sides[usize::from(is_high | (!is_low & cut.flats_go_high))].push(*piece);
+                let goes_high = is_high | (!is_low & split.planar_go_high);
+                sides[usize::from(goes_high)].push(*fragment);
             }
         }
         sides
     }
 
-    fn sort_obliquely(&self, group: &Group, pieces: &[Piece], cut: &Cut) -> [Vec<Piece>; 2] {
-        let (plane, mut reader) = (cut.plane(), group.reader());
-        let mut sides = [(); 2].map(|()| Vec::with_capacity(pieces.len()));
-        for piece in pieces {
-            let (tolerance, mut parts) = (f64::from(piece.padding), [Some(*piece); 2]);
-            let mut side = if piece.is_triangle(group) {
-                plane.side(&piece.corners(&mut reader), tolerance)
+    fn partition_obliquely(&self, group: &Group, fragments: &[PrimFragment], split: &SplitPlane) -> FragmentsBySide {
+        let plane = split.plane();
+        let mut reader = group.reader();
+        let mut sides = [Vec::with_capacity(fragments.len()), Vec::with_capacity(fragments.len())];
+        for fragment in fragments {
+            let tolerance = f64::from(fragment.padding);
+            let mut parts = [Some(*fragment); 2];
+            let mut side = if fragment.is_triangle(group) {
+                plane.side(&fragment.corners(&mut reader), tolerance)
             } else {
-                plane.side(&piece.bounds().corners().map(|corner| corner.as_dvec3()), tolerance)
+                plane.side(&fragment.box_corners(), tolerance)
             };
-            if side == Side::Both && piece.is_triangle(group) {
-                let polygon = self.polygon(piece, &mut reader);
+            // The plane may cross a triangle only outside the region.
+            if side == Side::Both && fragment.is_triangle(group) {
+                let polygon = self.polygon(fragment, &mut reader);
                 side = plane.side(&polygon, tolerance);
                 if side == Side::Both {
-                    parts = halves(piece, &polygon, plane);
+                    parts = halves(fragment, &polygon, plane);
                 }
             }
-            let is_on_high = side == Side::On && cut.flats_go_high;
-            sides[0].extend(parts[0].filter(|_| side != Side::Front && !is_on_high));
-            sides[1].extend(parts[1].filter(|_| matches!(side, Side::Front | Side::Both) || is_on_high));
+            match side {
+                Side::Back => sides[0].push(*fragment),
+                Side::Front => sides[1].push(*fragment),
+                Side::On => sides[usize::from(split.planar_go_high)].push(*fragment),
+                Side::Both => {
+                    sides[0].extend(parts[0]);
+                    sides[1].extend(parts[1]);
+                }
+            }
         }
         sides
     }
 }
 
-/// The parts of a piece, with its polygon, on the low and high sides of a plane.
-fn halves(piece: &Piece, polygon: &Polygon, plane: Plane) -> [Option<Piece>; 2] {
+/// The parts of a fragment, with its polygon, on the low and high sides of a plane.
+fn halves(fragment: &PrimFragment, polygon: &Polygon, plane: Plane) -> [Option<PrimFragment>; 2] {
     let [high, low] = plane.split(polygon, 0.0);
-    [piece.narrowed_to(&low), piece.narrowed_to(&high)]
+    [fragment.narrowed_to(&low), fragment.narrowed_to(&high)]
 }

@@ -1,35 +1,42 @@
 //! The convex shape of a BSP tree's cell.
 
-use crate::accel::cells::piece::across;
+use crate::accel::cells::fragment::axis_plane;
 use crate::math::{Aabb, DAabb, Plane, Polygon, Side, area_vector};
 use glam::DVec3;
 
-pub(super) struct Hull {
-    faces: Vec<Face>,
+pub(super) struct Polytope {
+    faces: Vec<PolytopeFace>,
     pub bounds: DAabb,
 }
 
 #[derive(Clone)]
-pub(super) struct Face {
+pub(super) struct PolytopeFace {
     /// It faces inwards.
     pub plane: Plane,
     is_oblique: bool,
     pub corners: Polygon,
 }
 
-impl Hull {
+impl Polytope {
     pub fn of_box(bounds: Aabb) -> Self {
         let bounds = DAabb { min: bounds.min.as_dvec3(), max: bounds.max.as_dvec3() };
-        let face = |(axis, side): (usize, usize)| {
-            let [u, v] = [1, 2].map(|next| 1 << ((axis + next) % 3));
-            let corners = [0, u, u | v, v].map(|corner| bounds.corners()[corner | side << axis]);
-            let plane = across(axis, corners[0][axis]);
-            Face { plane: [plane, plane.flipped()][side], is_oblique: false, corners: Polygon::from_slice(&corners) }
-        };
-        Self { faces: (0..3).flat_map(|axis| [(axis, 0), (axis, 1)]).map(face).collect(), bounds }
+        let box_corners = bounds.corners();
+        let mut faces = Vec::with_capacity(6);
+        for axis in 0..3 {
+            // The bits of a corner's index that stand for the other two axes.
+            let u = 1 << ((axis + 1) % 3);
+            let v = 1 << ((axis + 2) % 3);
+            for side in 0..2 {
+                let corners = [0, u, u | v, v].map(|corner: usize| box_corners[corner | side << axis]);
+                let upwards = axis_plane(axis, corners[0][axis]);
+                let plane = if side == 0 { upwards } else { upwards.flipped() };
+                faces.push(PolytopeFace { plane, is_oblique: false, corners: Polygon::from_slice(&corners) });
+            }
+        }
+        Self { faces, bounds }
     }
 
-    pub fn faces(&self) -> &[Face] {
+    pub fn faces(&self) -> &[PolytopeFace] {
         &self.faces
     }
 
@@ -42,33 +49,34 @@ impl Hull {
     }
 
     /// The part in front of a plane, or less than `padding` behind it.
-    pub fn cut(&self, plane: Plane, padding: f32, is_oblique: bool) -> Self {
+    pub fn clip(&self, plane: Plane, padding: f32, is_oblique: bool) -> Self {
         let plane = Plane { offset: plane.offset - f64::from(padding), ..plane };
-        let (mut faces, mut rim) = (Vec::with_capacity(self.faces.len() + 1), Polygon::new());
+        let mut faces = Vec::with_capacity(self.faces.len() + 1);
         let tolerance = f64::from(padding) * 1e-3;
         for face in &self.faces {
             match plane.side(&face.corners, tolerance) {
                 Side::Front => faces.push(face.clone()),
-                Side::Both => faces.push(Face { corners: plane.clip(&face.corners, tolerance), ..*face }),
+                Side::Both => faces.push(PolytopeFace { corners: plane.clip(&face.corners, tolerance), ..*face }),
                 Side::Back | Side::On => {}
             }
         }
         // The new face's corners are those of the others that lie in the plane. Each is there twice.
+        let mut cap = Polygon::new();
         for &corner in faces.iter().flat_map(|face| &face.corners) {
-            let is_new = |rim: &Polygon| rim.iter().all(|other| !other.abs_diff_eq(corner, tolerance));
-            if plane.distance(corner) <= tolerance && is_new(&rim) {
-                rim.push(corner);
+            let is_new = |cap: &Polygon| cap.iter().all(|other| !other.abs_diff_eq(corner, tolerance));
+            if plane.distance(corner) <= tolerance && is_new(&cap) {
+                cap.push(corner);
             }
         }
-        if rim.len() >= 3 {
-            faces.push(Face { plane, is_oblique, corners: in_turn(rim, plane.normal) });
+        if cap.len() >= 3 {
+            faces.push(PolytopeFace { plane, is_oblique, corners: sorted_by_angle(cap, plane.normal) });
         }
         Self { bounds: DAabb::around(faces.iter().flat_map(|face| face.corners.iter().copied())), faces }
     }
 }
 
 /// Orders the corners of a convex polygon by their angle as seen from the first.
-fn in_turn(mut corners: Polygon, normal: DVec3) -> Polygon {
+fn sorted_by_angle(mut corners: Polygon, normal: DVec3) -> Polygon {
     let first = corners[0];
     for end in 2..corners.len() {
         let is_before = |other: &DVec3| (*other - first).cross(corners[end] - first).dot(normal) > 0.0;

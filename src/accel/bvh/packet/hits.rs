@@ -1,0 +1,160 @@
+//! A packet's hits so far, and the triangle tests that improve on them.
+
+use super::frustum::Frustum;
+use super::rays::{PerRay, RayPacket, VECTORS, vector_mask};
+use crate::accel::bvh::precalc::UNTRACEABLE;
+use crate::accel::primitive::LEAF_LANES;
+use crate::accel::ray::{Hit, HitFilter, Query};
+use crate::accel::triangle::{Shear, edge_functions, intersect, is_inside};
+use crate::accel::triangle4::Triangle4;
+use crate::math::lanes::{Bits, Floats, Ints, LANES, Mask, only, to_records};
+use fearless_simd::{f64x8, prelude::*};
+
+/// What the rays have found so far, whichever group they are in.
+pub(super) struct PacketHits<'a, S: Simd> {
+    pub tmin: PerRay<S>,
+    /// The end of each ray, or its closest hit; negative once it needs no more hits.
+    pub tmax: PerRay<S>,
+    u: PerRay<S>,
+    v: PerRay<S>,
+    /// The triangle, and the low and high halves of the path. All ones for a ray with no hit.
+    ids: [[Ints<S>; VECTORS]; 3],
+    query: Query,
+    filter: Option<HitFilter<'a>>,
+    /// The index of the first ray in its batch.
+    first: usize,
+    /// What the packet has cost.
+    pub steps: u32,
+}
+
+impl<'a, S: Simd> PacketHits<'a, S> {
+    #[inline(always)]
+    pub fn new(simd: S, packet: &RayPacket<S>, query: Query, filter: Option<HitFilter<'a>>, first: usize) -> Self {
+        let zeros = [Floats::splat(simd, 0.0); VECTORS];
+        let mut tmin = zeros;
+        let mut tmax = zeros;
+        for (vector, precalc) in packet.precalc.iter().enumerate() {
+            tmin[vector] = precalc.tmin;
+            tmax[vector] = only(precalc.class.simd_ne(UNTRACEABLE), precalc.tmax);
+        }
+        let ids = [[Ints::splat(simd, u32::MAX); VECTORS]; 3];
+        Self { tmin, tmax, u: zeros, v: zeros, ids, query, filter, first, steps: 0 }
+    }
+
+    #[inline(always)]
+    pub fn write(&self, simd: S, hits: &mut [Hit]) {
+        let [triangles, low_paths, high_paths] = &self.ids;
+        for (vector, hits) in hits.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+            let is_hit = triangles[vector].simd_ne(u32::MAX);
+            // Misses, and the answers to `Query::Any`, are zeros apart from a miss's distance.
+            let has_details = is_hit & Mask::splat(simd, self.query == Query::Closest);
+            let t = is_hit.select(only(has_details, self.tmax[vector]), Floats::splat(simd, f32::INFINITY));
+            let u = only(has_details, self.u[vector]);
+            let v = only(has_details, self.v[vector]);
+            let triangle = only(has_details, triangles[vector].bitcast());
+            let low = only(has_details, low_paths[vector].bitcast());
+            let high = only(has_details, high_paths[vector].bitcast());
+            // The last two fields only round the record up to eight.
+            let records = to_records([t, u, v, triangle, low, high, low, high]);
+            for (hit, [t, u, v, triangle, low, high, ..]) in hits.iter_mut().zip(records) {
+                let path = u64::from(low.to_bits()) | u64::from(high.to_bits()) << 32;
+                *hit = Hit { t, u, v, triangle: triangle.to_bits(), path };
+            }
+        }
+    }
+
+    /// How far the longest ray goes.
+    #[inline(always)]
+    pub fn farthest(&self) -> f32 {
+        let mut most = Floats::splat(self.tmax[0].simd, 0.0);
+        for tmax in self.tmax {
+            most = most.max(tmax);
+        }
+        most.reduce_max()
+    }
+
+    /// Tests some of a frustum's rays against a leaf.
+    #[inline(always)]
+    pub fn intersect_triangles(&mut self, simd: S, triangles: &Triangle4, frustum: &Frustum<S>, mut rays: u64) {
+        let packet = frustum.packet;
+        while rays != 0 {
+            let vector = rays.trailing_zeros() as usize / LANES % VECTORS;
+            let active = vector_mask(simd, rays, vector);
+            let shear = &packet.precalc[vector].shear;
+            rays &= !(0xffff << (vector * LANES));
+            self.steps += 1;
+            // Most triangles are ruled out in `f32`. Finding the rest first leaves one branch to guess, not four.
+            let mut candidates = 0;
+            for lane in 0..LEAF_LANES {
+                let may_hit = is_inside(edge_functions(&sheared(triangles, lane, frustum.axes, shear))) & active;
+                candidates |= u64::from(may_hit.any_true()) << lane;
+            }
+            for lane in Bits(candidates) {
+                let lane = lane % LEAF_LANES;
+                let [t, u, v] = intersect_in_halves(&sheared(triangles, lane, frustum.axes, shear), shear.factors[2]);
+                let in_range = active & t.simd_gt(self.tmin[vector]) & t.simd_le(self.tmax[vector]);
+                let t = t.max(packet.entry_t[vector]);
+                self.record(vector, in_range, [t, u, v], triangles.index(lane), packet.path + triangles.path(lane));
+            }
+        }
+    }
+
+    /// Keeps one triangle's hits, for those rays where they beat what was found before.
+    #[inline(always)]
+    fn record(&mut self, vector: usize, in_range: Mask<S>, [t, u, v]: [Floats<S>; 3], triangle: u32, path: u64) {
+        let simd = t.simd;
+        let id = [triangle, path as u32, (path >> 32) as u32];
+        // The order of `Hit::beats`, from its least significant word up.
+        let mut wins_tie = Mask::splat(simd, false);
+        for (old, new) in self.ids.iter().zip(id) {
+            wins_tie = old[vector].simd_gt(new) | (old[vector].simd_eq(new) & wins_tie);
+        }
+        let mut wins = in_range & (t.simd_lt(self.tmax[vector]) | wins_tie);
+        if let Some(accepts) = self.filter {
+            for lane in Bits(wins.to_bitmask()) {
+                let hit = Hit { t: t[lane], u: u[lane], v: v[lane], triangle, path };
+                wins.set(lane, accepts(self.first + vector * LANES + lane, &hit));
+            }
+        }
+        let end = if self.query == Query::Any { Floats::splat(simd, -1.0) } else { t };
+        self.tmax[vector] = wins.select(end, self.tmax[vector]);
+        self.u[vector] = wins.select(u, self.u[vector]);
+        self.v[vector] = wins.select(v, self.v[vector]);
+        for (old, new) in self.ids.iter_mut().zip(id) {
+            old[vector] = wins.select(Ints::splat(simd, new), old[vector]);
+        }
+    }
+}
+
+/// One triangle of a leaf, as sixteen rays see it.
+#[inline(always)]
+fn sheared<S: Simd>(
+    triangles: &Triangle4,
+    lane: usize,
+    axes: [usize; 3],
+    shear: &Shear<Floats<S>>,
+) -> [[Floats<S>; 3]; 3] {
+    let mut corners = [shear.origin; 3];
+    for (corner, point) in corners.iter_mut().enumerate() {
+        for (value, axis) in point.iter_mut().zip(axes) {
+            *value = Floats::splat(value.simd, triangles.coordinate(lane, corner, axis));
+        }
+        *point = shear.apply(*point);
+    }
+    corners
+}
+
+/// The triangle test on sixteen lanes, which are two vectors of `f64`.
+#[inline(always)]
+fn intersect_in_halves<S: Simd>(corners: &[[Floats<S>; 3]; 3], inverse_z: Floats<S>) -> [Floats<S>; 3] {
+    let mut low = [[f64x8::splat(inverse_z.simd, 0.0); 3]; 3];
+    let mut high = low;
+    for index in 0..9 {
+        let corner = index / 3;
+        let axis = index % 3;
+        (low[corner][axis], high[corner][axis]) = corners[corner][axis].widen();
+    }
+    let low = intersect(&low, inverse_z.widen().0);
+    let high = intersect(&high, inverse_z.widen().1);
+    [low[0].narrow(high[0]), low[1].narrow(high[1]), low[2].narrow(high[2])]
+}
