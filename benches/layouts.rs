@@ -77,13 +77,15 @@ fn main() {
     let criterion =
         &mut Criterion::default().sample_size(10).warm_up_time(time / 5).measurement_time(time).configure_from_args();
     let mut rng = Rng::with_seed(1);
-    let (size, patterns) = (UVec2::splat(SIDE), plane_patterns(&mut rng));
+    let size = UVec2::splat(SIDE);
+    let patterns = plane_patterns(&mut rng);
     measure::<RowMajor>(criterion, "row-major", size, &patterns);
     measure::<Tiles<4>>(criterion, "tiles-4", size, &patterns);
     measure::<Tiles<32>>(criterion, "tiles-32", size, &patterns);
     measure::<Morton>(criterion, "morton", size, &patterns);
     measure::<Hilbert>(criterion, "hilbert", size, &patterns);
-    let (size, patterns) = (UVec3::splat(CUBE_SIDE), space_patterns(&mut rng));
+    let size = UVec3::splat(CUBE_SIDE);
+    let patterns = space_patterns(&mut rng);
     measure::<Slices>(criterion, "3d-row-major", size, &patterns);
     measure::<Bricks>(criterion, "3d-bricks", size, &patterns);
     criterion.final_summary();

@@ -14,7 +14,8 @@ const RAYS: usize = 1 << 15;
 /// Rays in all directions from around the point that the camera looks at.
 fn rays(survey: &Survey) -> Vec<Ray> {
     let camera = survey.scene().camera.expect("the example scenes have cameras");
-    let (center, radius) = ((camera.at - survey.origin()).as_vec3(), camera.at.distance(camera.from) as f32 / 4.0);
+    let center = (camera.at - survey.origin()).as_vec3();
+    let radius = camera.at.distance(camera.from) as f32 / 4.0;
     let mut rng = fastrand::Rng::with_seed(1);
     let mut point = || Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0;
     (0..RAYS).map(|_| Ray::new(center + point() * radius, point())).collect()
@@ -28,7 +29,8 @@ fn main() -> raywright::Result<()> {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("scenes/{name}.toml"));
         let scene = load(&path, &LoadOptions::default())?.scene;
         let survey = Survey::new(&scene)?;
-        let (geometry, rays) = (Geometry::new(&survey)?, rays(&survey));
+        let geometry = Geometry::new(&survey)?;
+        let rays = rays(&survey);
         for structure in Structure::ALL.into_iter().filter(|&structure| structure != Structure::None) {
             let build = || geometry.build(&Options { structure, ..Options::default() }, Isa::default()).unwrap();
             let mut group = criterion.benchmark_group(format!("{name}/{structure}"));

@@ -95,7 +95,8 @@ fn there_are_no_phantom_hits_beside_a_needle_or_under_a_huge_slab() {
 fn tiny_and_thin_triangles_are_hit() {
     let mut rng = Rng::with_seed(2);
     let strip = |index: u32| {
-        let [left, right] = [index, index + 1].map(|edge| Vec3::X * (edge as f32 / 1e4));
+        let left = Vec3::X * (index as f32 / 1e4);
+        let right = Vec3::X * ((index + 1) as f32 / 1e4);
         [[left, right, right + Vec3::Z], [left, right + Vec3::Z, left + Vec3::Z]]
     };
     let speck = quad(Vec3::ZERO, Vec3::X * 1e-4, Vec3::Z * 1e-4).to_vec();
@@ -124,27 +125,22 @@ children = [
 ]
 "#;
 
+/// Whether all structures give one file for a scene.
+fn structures_agree(sandbox: &Sandbox, scene: &str, size: &str, spp: &str) -> bool {
+    let pictures = Structure::ALL.map(|structure| {
+        let accel = structure.to_string();
+        sandbox.run(&["render", scene, "--size", size, "--spp", spp, "--accel", &accel, "-o", "out.exr"]);
+        sandbox.read("out.exr")
+    });
+    pictures.iter().all(|picture| *picture == pictures[0])
+}
+
 #[test]
 fn every_structure_renders_the_same_bytes() {
     let sandbox = Sandbox::new();
     sandbox.write("instances.toml", INSTANCES);
     for scene in ["instances.toml", &repository("scenes/cornell.toml")] {
-        let pictures = Structure::ALL.map(|structure| {
-            sandbox.run(&[
-                "render",
-                scene,
-                "--size",
-                "16x12",
-                "--spp",
-                "2",
-                "--accel",
-                &structure.to_string(),
-                "-o",
-                "out.exr",
-            ]);
-            sandbox.read("out.exr")
-        });
-        assert!(pictures.iter().all(|picture| *picture == pictures[0]), "{scene}");
+        assert!(structures_agree(&sandbox, scene, "16x12", "2"), "{scene}");
     }
 }
 
@@ -152,22 +148,7 @@ fn every_structure_renders_the_same_bytes() {
 fn thousands_of_instances_at_one_place_end_in_the_same_picture() {
     let sandbox = Sandbox::new();
     sandbox.write("pile.toml", "[world]\nmesh = 'box'\nrepeat = { count = 20_000, step = [0, 0, 0] }");
-    let pictures = Structure::ALL.map(|structure| {
-        sandbox.run(&[
-            "render",
-            "pile.toml",
-            "--size",
-            "3x3",
-            "--spp",
-            "1",
-            "--accel",
-            &structure.to_string(),
-            "-o",
-            "out.exr",
-        ]);
-        sandbox.read("out.exr")
-    });
-    assert!(pictures.iter().all(|picture| *picture == pictures[0]));
+    assert!(structures_agree(&sandbox, "pile.toml", "3x3", "1"));
 }
 
 #[test]
@@ -177,7 +158,8 @@ fn bench_lists_every_structure_and_names_the_best() {
     let entries = report.as_array().unwrap();
     assert_eq!(entries.len(), Structure::ALL.len());
     for (entry, structure) in entries.iter().zip(Structure::ALL) {
-        assert_eq!((&entry["accel"], &entry["agrees"]), (&structure.to_string().into(), &true.into()));
+        assert_eq!(entry["accel"], structure.to_string());
+        assert_eq!(entry["agrees"], true);
         let rates = ["camera", "bounce", "shadow"].map(|kind| &entry["rays_per_second"][kind]);
         let others = [&entry["build_seconds"], &entry["bytes"], &entry["sah_cost"], &entry["tests_per_ray"]["bounce"]];
         assert!(rates.into_iter().chain(others).all(|figure| figure.as_f64().unwrap() > 0.0), "{entry}");
