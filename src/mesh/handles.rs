@@ -5,6 +5,8 @@ use std::ops::{Index, IndexMut};
 macro_rules! handle {
     ($(#[$doc:meta])* $id:ident) => {
         $(#[$doc])*
+        ///
+        /// It is an index into the structure that gave it. One that is out of range panics, as the index of a `Vec` does.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $id(pub u32);
 
@@ -19,8 +21,8 @@ macro_rules! handle {
             }
 
             #[inline]
-            pub(super) fn some(self) -> Option<Self> {
-                (self != Self::NONE).then_some(self)
+            pub(super) fn to_option(self) -> Option<Self> {
+                if self == Self::NONE { None } else { Some(self) }
             }
 
             pub(super) fn all(count: usize) -> impl ExactSizeIterator<Item = Self> + Clone {

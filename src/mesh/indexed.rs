@@ -34,10 +34,14 @@ impl Mesh {
         Self { positions, triangles, ..Self::default() }
     }
 
-    /// A triangle's positions, relative to `origin`.
+    /// A triangle's positions, relative to `origin`. A vertex that does not exist is at NaN.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such triangle, as the index of a `Vec` does.
     #[inline]
     pub fn corners(&self, triangle: usize) -> [Vec3; 3] {
-        self.triangles[triangle].map(|vertex| self.positions[vertex as usize])
+        self.triangles[triangle].map(|vertex| self.positions.get(vertex as usize).copied().unwrap_or(Vec3::NAN))
     }
 
     /// A triangle's material slot.
@@ -52,23 +56,66 @@ impl Mesh {
         DAabb { min: self.origin + local.min.as_dvec3(), max: self.origin + local.max.as_dvec3() }
     }
 
-    /// Checks that indices are in range, positions are finite and attributes have the right lengths.
+    /// Checks that indices are in range, attributes have the right lengths and all numbers are finite.
     pub fn validate(&self) -> Result<()> {
         limits::TRIANGLES.check(self.triangles.len() as u64)?;
-        let vertices = self.positions.len();
-        let lengths = [self.normals.len(), self.uvs.len(), self.tangents.len(), self.colors.len()];
-        let highest = self.triangles.as_flattened().iter().copied().max();
-        let fault = if lengths.iter().any(|length| ![0, vertices].contains(length)) {
-            "an attribute that does not have one value per position"
-        } else if ![0, self.triangles.len()].contains(&self.slots.len()) {
-            "material slots that are not one per triangle"
-        } else if highest.is_some_and(|index| index as usize >= vertices) {
-            "a triangle whose vertex does not exist"
-        } else if !(self.origin.is_finite() && self.positions.iter().all(|position| position.is_finite())) {
-            "a position that is NaN or infinite"
-        } else {
-            return Ok(());
-        };
-        Err(Error::new(format!("the mesh has {fault}")))
+        match self.layout_fault().or_else(|| self.value_fault()) {
+            Some(fault) => Err(Error::invalid(format!("the mesh has {fault}"))),
+            None => Ok(()),
+        }
     }
+
+    fn layout_fault(&self) -> Option<&'static str> {
+        if !self.has_valid_attribute_lengths() {
+            Some("an attribute that does not have one value per position")
+        } else if !self.slots.is_empty() && self.slots.len() != self.triangles.len() {
+            Some("material slots that are not one per triangle")
+        } else if !self.has_valid_indices() {
+            Some("a triangle whose vertex does not exist")
+        } else {
+            None
+        }
+    }
+
+    fn value_fault(&self) -> Option<&'static str> {
+        if !self.origin.is_finite() || !all(&self.positions, Vec3::is_finite) {
+            Some("a position that is NaN or infinite")
+        } else if !all(&self.normals, |normal| normal.length_squared().is_finite()) {
+            Some("a normal whose length is NaN or infinite")
+        } else if !all(&self.uvs, Vec2::is_finite) {
+            Some("texture coordinates that are NaN or infinite")
+        } else if !all(&self.tangents, Vec4::is_finite) {
+            Some("a tangent that is NaN or infinite")
+        } else if !all(&self.colors, Vec4::is_finite) {
+            Some("a vertex colour that is NaN or infinite")
+        } else {
+            None
+        }
+    }
+
+    /// Whether every triangle's vertices exist.
+    pub(super) fn has_valid_indices(&self) -> bool {
+        let highest = self.triangles.as_flattened().iter().copied().max();
+        highest.is_none_or(|vertex| (vertex as usize) < self.positions.len())
+    }
+
+    pub(super) fn has_valid_attribute_lengths(&self) -> bool {
+        self.fits(&self.normals) && self.fits(&self.uvs) && self.fits(&self.tangents) && self.fits(&self.colors)
+    }
+
+    /// Whether an attribute is absent or has one value per position.
+    pub(super) fn fits<T>(&self, attribute: &[T]) -> bool {
+        attribute.is_empty() || attribute.len() == self.positions.len()
+    }
+}
+
+/// Unlike `Iterator::all` it has no early exit, so the loop can be vectorised.
+fn all<T: Copy>(values: &[T], is_good: impl Fn(T) -> bool) -> bool {
+    values.iter().fold(true, |so_far, &value| so_far & is_good(value))
+}
+
+/// Whether a triangle's three corners all differ.
+#[inline]
+pub(super) fn are_distinct<T: PartialEq>([a, b, c]: [T; 3]) -> bool {
+    a != b && b != c && c != a
 }

@@ -6,26 +6,27 @@
 //! | [`NeighborMesh`] | any triangles | [`Topology`], [`repair`], [`Mesh::crease_normals`] |
 //! | [`HalfEdgeMesh`] | an oriented manifold | [`subdivide`], [`simplify`] |
 //! | [`WingedMesh`] | an oriented manifold | silhouette, crease and boundary edges |
+//!
+//! Nothing here panics on a mesh that fails [`Mesh::validate`]. Functions that return a `Result` refuse it, and each
+//! of the others says what it does instead. A handle that is out of range panics, as the index of a `Vec` does.
 
-mod collapse;
 mod creases;
-mod fitting;
+mod disjoint_sets;
 mod half_edge;
 mod handles;
 mod indexed;
 mod neighbor;
 mod normals;
 mod orientation;
-mod partition;
-mod quadric;
 mod repair;
-mod reshaping;
+mod selection;
 mod simplification;
 mod subdivision;
 mod tangents;
 #[cfg(test)]
 mod tests;
 mod topology;
+mod topology_table;
 mod weld;
 mod winged;
 

@@ -1,6 +1,9 @@
 //! The triangle-neighbour structure, which any mesh has, manifold or not.
 
-use super::partition::{Labels, Partition};
+use super::disjoint_sets::{DisjointSets, Labels};
+use super::indexed::are_distinct;
+use super::selection::gather;
+use super::weld::Welding;
 use super::{FaceId, HalfEdgeId, Mesh, VertexId};
 use glam::{DVec3, Vec3};
 use std::iter::successors;
@@ -25,54 +28,75 @@ pub struct NeighborMesh<'a> {
     /// Holds the attributes.
     pub(super) source: &'a Mesh,
     pub(super) positions: Vec<Vec3>,
-    /// The vertex at which each side starts.
+    /// The vertex at which each half-edge starts.
     pub(super) tails: Vec<VertexId>,
-    /// The next side in each side's ring.
-    pub(super) across: Vec<HalfEdgeId>,
+    /// The next half-edge in the ring of those on one edge.
+    pub(super) siblings: Vec<HalfEdgeId>,
 }
 
 impl<'a> NeighborMesh<'a> {
-    /// Finds the neighbours in a mesh that passes [`Mesh::validate`].
+    /// Finds the neighbours in a mesh. If a triangle names a vertex that does not exist, which [`Mesh::validate`]
+    /// reports, the surface is empty.
     pub fn new(mesh: &'a Mesh) -> Self {
-        let (vertex_of, positions) = mesh.distinct_positions();
-        let tails: Vec<_> = mesh.triangles.as_flattened().iter().map(|&i| VertexId(vertex_of[i as usize])).collect();
-        let across = HalfEdgeId::all(tails.len()).collect();
-        let mut surface = Self { source: mesh, positions, tails, across };
-        surface.link_sides();
+        if !mesh.has_valid_indices() {
+            return Self { source: mesh, positions: Vec::new(), tails: Vec::new(), siblings: Vec::new() };
+        }
+        let welding = Welding::by_position(mesh);
+        let positions = gather(&mesh.positions, &welding.firsts);
+        let corners = mesh.triangles.as_flattened();
+        let tails = corners.iter().map(|&vertex| VertexId(welding.class_of[vertex as usize])).collect();
+        drop(welding);
+        let siblings = HalfEdgeId::all(corners.len()).collect();
+        let mut surface = Self { source: mesh, positions, tails, siblings };
+        surface.link_siblings();
         surface
     }
 
-    /// Sorts the sides by their lower vertex, by counting, and then by their higher one, so that the sides of an
-    /// edge end up together. Unlike a search around each vertex, that stays quick on a huge fan.
-    fn link_sides(&mut self) {
-        let sides = || self.proper_faces().flat_map(FaceId::sides);
-        let mut starts = vec![0_u32; self.positions.len() + 1];
-        sides().for_each(|side| starts[self.sorted_ends(side)[0]] += 1);
-        for vertex in 1..starts.len() {
-            starts[vertex] += starts[vertex - 1];
-        }
-        let mut sorted = vec![(VertexId::NONE, HalfEdgeId::NONE); self.tails.len()];
-        sides().for_each(|side| {
-            let [low, high] = self.sorted_ends(side);
-            starts[low] -= 1;
-            sorted[starts[low] as usize] = (high, side);
-        });
+    /// Sorts the half-edges by their lower vertex and then by their higher one, so that those of an edge end up
+    /// together. Unlike a search around each vertex, that stays quick on a huge fan.
+    fn link_siblings(&mut self) {
+        let (mut keys, starts) = self.bucket_by_lower_vertex();
         for range in starts.windows(2) {
-            let of_vertex = &mut sorted[range[0] as usize..range[1] as usize];
-            of_vertex.sort_unstable_by_key(|&(high, side)| u64::from(high.0) << 32 | u64::from(side.0));
-            for ring in of_vertex.chunk_by(|a, b| a.0 == b.0) {
-                let mut previous = ring[ring.len() - 1].1;
-                for &(_, side) in ring {
-                    self.across[previous] = side;
-                    previous = side;
+            let bucket = &mut keys[range[0] as usize..range[1] as usize];
+            bucket.sort_unstable();
+            for ring in bucket.chunk_by(|a, b| a >> 32 == b >> 32) {
+                let mut previous = HalfEdgeId(ring[ring.len() - 1] as u32);
+                for &key in ring {
+                    let half_edge = HalfEdgeId(key as u32);
+                    self.siblings[previous] = half_edge;
+                    previous = half_edge;
                 }
             }
         }
     }
 
+    /// A counting sort. Returns the [`pair_key`] of each half-edge's higher vertex and its own number, and where each
+    /// vertex's bucket of those starts.
+    fn bucket_by_lower_vertex(&self) -> (Vec<u64>, Vec<u32>) {
+        let mut starts = vec![0_u32; self.positions.len() + 1];
+        for face in self.proper_faces() {
+            for half_edge in face.sides() {
+                let [lower, _] = self.sorted_ends(half_edge);
+                starts[lower] += 1;
+            }
+        }
+        for vertex in 1..starts.len() {
+            starts[vertex] += starts[vertex - 1];
+        }
+        let mut keys = vec![0; self.tails.len()];
+        for face in self.proper_faces() {
+            for half_edge in face.sides() {
+                let [lower, higher] = self.sorted_ends(half_edge);
+                starts[lower] -= 1;
+                keys[starts[lower] as usize] = pair_key(higher.0, half_edge.0);
+            }
+        }
+        (keys, starts)
+    }
+
     #[inline]
-    fn sorted_ends(&self, side: HalfEdgeId) -> [VertexId; 2] {
-        let [tail, head] = self.ends(side);
+    fn sorted_ends(&self, half_edge: HalfEdgeId) -> [VertexId; 2] {
+        let [tail, head] = self.ends(half_edge);
         [tail.min(head), tail.max(head)]
     }
 
@@ -93,13 +117,13 @@ impl<'a> NeighborMesh<'a> {
 
     /// The faces that are not collapsed.
     pub fn proper_faces(&self) -> impl Iterator<Item = FaceId> {
-        self.faces().filter(|&face| matches!(self.corners(face), [a, b, c] if a != b && b != c && c != a))
+        self.faces().filter(|&face| are_distinct(self.corners(face)))
     }
 
     /// One side of every edge.
     pub fn edges(&self) -> impl Iterator<Item = HalfEdgeId> {
         // A ring rises, and falls once.
-        self.proper_faces().flat_map(FaceId::sides).filter(|&side| self.across[side] <= side)
+        self.proper_faces().flat_map(FaceId::sides).filter(|&side| self.siblings[side] <= side)
     }
 
     /// Where a vertex is, relative to the mesh's origin.
@@ -129,13 +153,18 @@ impl<'a> NeighborMesh<'a> {
     /// All sides on the same edge, from this one on.
     #[inline]
     pub fn ring(&self, side: HalfEdgeId) -> impl Iterator<Item = HalfEdgeId> {
-        successors(Some(side), move |&current| Some(self.across[current]).filter(|&next| next != side))
+        successors(Some(side), move |&current| {
+            let next = self.siblings[current];
+            if next == side { None } else { Some(next) }
+        })
     }
 
     /// The other side on the same edge, if there is exactly one.
     #[inline]
     pub fn mate(&self, side: HalfEdgeId) -> Option<HalfEdgeId> {
-        Some(self.across[side]).filter(|&other| other != side && self.across[other] == side)
+        let sibling = self.siblings[side];
+        let is_pair = sibling != side && self.siblings[sibling] == side;
+        is_pair.then_some(sibling)
     }
 
     /// Whether two sides on one edge run against each other, as they do when their faces are wound alike.
@@ -151,36 +180,70 @@ impl<'a> NeighborMesh<'a> {
 
     /// For each face, the number of its component: of the faces that can be reached from it across edges.
     pub fn components(&self) -> Vec<u32> {
-        let mut components = Partition::new(self.faces().len());
-        for side in HalfEdgeId::all(self.across.len()).filter(|&side| self.across[side] > side) {
-            components.join(side.face().0, self.across[side].face().0);
+        let mut components = DisjointSets::new(self.faces().len());
+        for half_edge in self.half_edges() {
+            let sibling = self.siblings[half_edge];
+            if sibling > half_edge {
+                components.merge(half_edge.face().0, sibling.face().0);
+            }
         }
         components.into_labels().of
     }
 
-    /// Sorts the corners into fans: those at one vertex that are connected across the pairs of sides that `joins`.
+    /// Sorts the corners into fans: those at one vertex that are connected across the siblings that `joins`.
     pub(super) fn fans(&self, joins: impl Fn(HalfEdgeId, HalfEdgeId) -> bool) -> Labels {
-        let mut fans = Partition::new(self.tails.len());
-        for (side, &other) in HalfEdgeId::all(self.across.len()).zip(&self.across) {
-            if other > side && joins(side, other) {
-                let (at_tail, at_head) =
-                    if self.are_opposed(side, other) { (other.next(), other) } else { (other, other.next()) };
-                fans.join(side.0, at_tail.0);
-                fans.join(side.next().0, at_head.0);
+        let mut fans = DisjointSets::new(self.tails.len());
+        for half_edge in self.half_edges() {
+            let sibling = self.siblings[half_edge];
+            if sibling <= half_edge || !joins(half_edge, sibling) {
+                continue;
+            }
+            if self.are_opposed(half_edge, sibling) {
+                fans.merge(half_edge.0, sibling.next().0);
+                fans.merge(half_edge.next().0, sibling.0);
+            } else {
+                fans.merge(half_edge.0, sibling.0);
+                fans.merge(half_edge.next().0, sibling.next().0);
             }
         }
         fans.into_labels()
     }
 
+    /// Every half-edge, those of collapsed faces too.
+    pub(super) fn half_edges(&self) -> impl Iterator<Item = HalfEdgeId> + use<> {
+        HalfEdgeId::all(self.tails.len())
+    }
+
     /// Checks the structure's invariants.
     pub fn is_sound(&self) -> bool {
-        let mut is_reached = vec![false; self.across.len()];
-        self.across.iter().for_each(|&side| is_reached[side] = true);
-        let stays_on_edge = |side| self.sorted_ends(side) == self.sorted_ends(self.across[side]);
-        let mut edges: Vec<_> = self.edges().map(|side| self.sorted_ends(side)).collect();
-        edges.sort_unstable();
-        !is_reached.contains(&false)
-            && HalfEdgeId::all(self.across.len()).all(stays_on_edge)
-            && edges.windows(2).all(|pair| pair[0] != pair[1])
+        self.siblings_form_rings() && self.each_edge_has_one_ring()
     }
+
+    fn siblings_form_rings(&self) -> bool {
+        let mut is_reached = vec![false; self.siblings.len()];
+        for half_edge in self.half_edges() {
+            let sibling = self.siblings[half_edge];
+            if self.sorted_ends(half_edge) != self.sorted_ends(sibling) {
+                return false;
+            }
+            is_reached[sibling] = true;
+        }
+        !is_reached.contains(&false)
+    }
+
+    fn each_edge_has_one_ring(&self) -> bool {
+        let mut edges = Vec::new();
+        for half_edge in self.edges() {
+            let [lower, higher] = self.sorted_ends(half_edge);
+            edges.push(pair_key(lower.0, higher.0));
+        }
+        edges.sort_unstable();
+        edges.windows(2).all(|pair| pair[0] != pair[1])
+    }
+}
+
+/// Two numbers as one, which sorts by the first and then by the second.
+#[inline]
+pub(super) fn pair_key(major: u32, minor: u32) -> u64 {
+    u64::from(major) << 32 | u64::from(minor)
 }

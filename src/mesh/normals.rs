@@ -1,56 +1,97 @@
 //! Smooth vertex normals.
 
 use super::Mesh;
-use crate::math::as_key;
+use crate::math::{as_key, parallel};
 use glam::{DVec3, Vec3, Vec4};
-use rayon::prelude::*;
+use rayon::slice::ParallelSliceMut;
+use std::f32::consts::{FRAC_PI_2, PI};
 
-/// Triangles are weighed in parallel this many at a time, and then summed in order.
-const ROUND: usize = 1 << 16;
+/// Triangles are weighted in parallel this many at a time, and then summed in order.
+const BATCH: usize = 1 << 16;
+/// The fewest triangles or vertices that are worth a task.
+const GRAIN: usize = 1 << 10;
 /// Normals whose sum is shorter than this share of their weight have cancelled.
 const CANCELLED: f32 = 1e-4;
+
+/// The smoothing group of each vertex, if it has one.
+type GroupOf<'a> = &'a (dyn Fn(usize) -> Option<u32> + Sync);
+
+/// What the vertices that share a normal have in common.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct SmoothingKey {
+    x: u32,
+    y: u32,
+    z: u32,
+    group: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct KeyedVertex {
+    key: SmoothingKey,
+    vertex: u32,
+}
 
 impl Mesh {
     /// Gives each vertex the mean normal of the faces that meet at its position, each weighted by its angle there,
     /// so that the way in which polygons were cut does not show. Where normals cancel, the result is zero.
+    ///
+    /// If a triangle names a vertex that does not exist, which [`Self::validate`] reports, nothing changes.
     pub fn smooth_normals(&mut self) {
-        self.smooth_normals_in_groups(|_| Some(0));
+        if self.has_valid_indices() {
+            self.smooth_normals_in_groups(|_| Some(0));
+        }
     }
 
     /// Smooths over vertices of equal position and group. A vertex with no group keeps its normal.
-    pub(crate) fn smooth_normals_in_groups(&mut self, group: impl Fn(usize) -> Option<u32> + Sync) {
-        let leaders = self.leaders(&group);
-        let mut sums = vec![Vec4::ZERO; self.positions.len()];
-        let mut weighed = Vec::new();
-        for round in self.triangles.chunks(ROUND) {
-            let corners = round.par_iter().map(|triangle| triangle.map(|vertex| self.positions[vertex as usize]));
-            corners.map(weighted_normals).collect_into_vec(&mut weighed);
-            for (&vertex, &normal) in round.as_flattened().iter().zip(weighed.as_flattened()) {
-                sums[leaders[vertex as usize] as usize] += normal;
-            }
-        }
+    pub(crate) fn smooth_normals_in_groups(&mut self, group_of: impl Fn(usize) -> Option<u32> + Sync) {
+        self.set_angle_weighted_normals(&group_of);
+    }
+
+    fn set_angle_weighted_normals(&mut self, group_of: GroupOf) {
+        let representatives = self.representatives(group_of);
+        let sums = self.sum_weighted_normals(&representatives);
         self.normals.resize(self.positions.len(), Vec3::ZERO);
-        let smoothed = self.normals.par_iter_mut().enumerate().filter(|&(vertex, _)| group(vertex).is_some());
-        smoothed.for_each(|(vertex, normal)| {
-            let sum = sums[leaders[vertex] as usize];
-            let length = sum.truncate().length();
-            *normal = if length > CANCELLED * sum.w { sum.truncate() / length } else { Vec3::ZERO };
+        parallel::for_each_mut(&mut self.normals, GRAIN, |vertex, normal| {
+            if group_of(vertex).is_some() {
+                *normal = mean_normal(sums[representatives[vertex] as usize]);
+            }
         });
     }
 
     /// For each vertex, the first that has its position and group.
-    fn leaders(&self, group: impl Fn(usize) -> Option<u32> + Sync) -> Vec<u32> {
-        let key = |(vertex, position): (usize, &Vec3)| {
-            let [x, y, z] = as_key(position.to_array());
-            Some(((x, y, z, group(vertex)?), vertex as u32))
-        };
-        let mut sorted: Vec<_> = self.positions.par_iter().enumerate().filter_map(key).collect();
-        sorted.par_sort_unstable();
-        let mut leaders: Vec<u32> = (0..self.positions.len() as u32).collect();
-        for run in sorted.chunk_by(|a, b| a.0 == b.0) {
-            run.iter().for_each(|&(_, vertex)| leaders[vertex as usize] = run[0].1);
+    fn representatives(&self, group_of: GroupOf) -> Vec<u32> {
+        let mut sorted = Vec::with_capacity(self.positions.len());
+        for (vertex, position) in self.positions.iter().enumerate() {
+            if let Some(group) = group_of(vertex) {
+                let [x, y, z] = as_key(position.to_array());
+                sorted.push(KeyedVertex { key: SmoothingKey { x, y, z, group }, vertex: vertex as u32 });
+            }
         }
-        leaders
+        sorted.par_sort_unstable();
+        let mut representatives: Vec<u32> = (0..self.positions.len() as u32).collect();
+        for run in sorted.chunk_by(|a, b| a.key == b.key) {
+            for member in run {
+                representatives[member.vertex as usize] = run[0].vertex;
+            }
+        }
+        representatives
+    }
+
+    /// At each representative, the sum of the [`weighted_normals`] of the corners that it stands for.
+    fn sum_weighted_normals(&self, representatives: &[u32]) -> Vec<Vec4> {
+        let mut sums = vec![Vec4::ZERO; self.positions.len()];
+        let mut weighted = Vec::new();
+        for batch in self.triangles.chunks(BATCH) {
+            weighted.resize(batch.len(), [Vec4::ZERO; 3]);
+            parallel::for_each_mut(&mut weighted, GRAIN, |face, normals| {
+                let corners = batch[face].map(|vertex| self.positions[vertex as usize]);
+                *normals = weighted_normals(corners);
+            });
+            for (&vertex, &normal) in batch.as_flattened().iter().zip(weighted.as_flattened()) {
+                sums[representatives[vertex as usize] as usize] += normal;
+            }
+        }
+        sums
     }
 }
 
@@ -58,10 +99,23 @@ impl Mesh {
 fn weighted_normals(corners: [Vec3; 3]) -> [Vec4; 3] {
     let [a, b, c] = corners.map(DVec3::from);
     let cross = (b - a).cross(c - a);
-    let (Some(normal), sine) = (cross.try_normalize(), cross.length()) else { return [Vec4::ZERO; 3] };
-    let angle = |cosine: f64| std::f32::consts::FRAC_PI_2 - libm::atanf((cosine / sine) as f32);
-    let (at_a, at_b) = (angle((b - a).dot(c - a)), angle((a - b).dot(c - b)));
-    [at_a, at_b, (std::f32::consts::PI - at_a - at_b).max(0.0)].map(|angle| normal.as_vec3().extend(1.0) * angle)
+    let Some(normal) = cross.try_normalize() else { return [Vec4::ZERO; 3] };
+    let double_area = cross.length();
+    let angle_between = |first: DVec3, second: DVec3| {
+        let cotangent = first.dot(second) / double_area;
+        FRAC_PI_2 - libm::atanf(cotangent as f32)
+    };
+    let at_a = angle_between(b - a, c - a);
+    let at_b = angle_between(a - b, c - b);
+    let at_c = (PI - at_a - at_b).max(0.0);
+    [at_a, at_b, at_c].map(|angle| normal.as_vec3().extend(1.0) * angle)
+}
+
+/// The direction of a sum of [`weighted_normals`], or zero if they cancel.
+fn mean_normal(sum: Vec4) -> Vec3 {
+    let direction = sum.truncate();
+    let length = direction.length();
+    if length > CANCELLED * sum.w { direction / length } else { Vec3::ZERO }
 }
 
 #[cfg(test)]
@@ -70,7 +124,8 @@ mod tests {
 
     #[test]
     fn a_cube_corner_points_along_its_diagonal_however_its_faces_are_cut() {
-        let (o, x, y, z) = (Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z);
+        let o = Vec3::ZERO;
+        let [x, y, z] = Vec3::AXES;
         let corners = [[o, x, x + y], [-o, x + y, y], [o, y, z], [o, z, x]];
         let mut mesh = Mesh::new(corners.concat(), (0..4).map(|face| [0, 1, 2].map(|i| 3 * face + i)).collect());
         mesh.smooth_normals();

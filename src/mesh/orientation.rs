@@ -22,16 +22,61 @@ impl Orientation {
         self.patches.iter().map(|range| &self.faces[range.clone()])
     }
 
-    /// A face's corners, once it is turned.
+    /// A face's corners, once it is oriented.
     pub(super) fn triangle(&self, surface: &NeighborMesh, face: FaceId) -> [DVec3; 3] {
         let [a, b, c] = surface.triangle(face);
         if self.turned[face] { [a, c, b] } else { [a, b, c] }
     }
 
-    /// The signed volume of the cone from a point to some faces, once they are turned.
+    /// The signed volume of the cone from a point to some faces, once they are oriented.
     pub(super) fn volume(&self, surface: &NeighborMesh, faces: impl Iterator<Item = FaceId>, apex: DVec3) -> f64 {
-        let triangles = faces.map(|face| self.triangle(surface, face));
-        triangles.map(|triangle| area_vector(&triangle).dot(triangle[0] - apex)).sum::<f64>() / 3.0
+        let base_times_height = |face| {
+            let triangle = self.triangle(surface, face);
+            area_vector(&triangle).dot(triangle[0] - apex)
+        };
+        faces.map(base_times_height).sum::<f64>() / 3.0
+    }
+
+    /// Winds a patch like its seed, and returns where in `faces` it is. The end of that list serves as the queue.
+    fn flood_fill(&mut self, surface: &NeighborMesh, seed: FaceId, is_reached: &mut [bool]) -> Range<usize> {
+        let start = self.faces.len();
+        is_reached[seed.index()] = true;
+        self.faces.push(seed);
+        let mut next = start;
+        while let Some(&face) = self.faces.get(next) {
+            next += 1;
+            for half_edge in face.sides() {
+                let Some(mate) = surface.mate(half_edge) else { continue };
+                let neighbor = mate.face();
+                let must_flip = self.turned[face] == surface.are_opposed(half_edge, mate);
+                if is_reached[neighbor.index()] {
+                    self.is_consistent &= self.turned[neighbor] == must_flip;
+                } else {
+                    is_reached[neighbor.index()] = true;
+                    self.turned[neighbor] = must_flip;
+                    self.faces.push(neighbor);
+                }
+            }
+        }
+        start..self.faces.len()
+    }
+
+    /// Takes a patch's other orientation if that flips less of its area.
+    fn follow_majority(&mut self, surface: &NeighborMesh, patch: Range<usize>) {
+        let faces = &self.faces[patch];
+        if !faces.iter().any(|&face| self.turned[face]) {
+            return;
+        }
+        let mut flipped_excess = 0.0;
+        for &face in faces {
+            let area = area_vector(&surface.triangle(face)).length();
+            flipped_excess += if self.turned[face] { area } else { -area };
+        }
+        if flipped_excess > 0.0 {
+            for &face in faces {
+                self.turned[face] ^= true;
+            }
+        }
     }
 }
 
@@ -39,39 +84,29 @@ impl NeighborMesh<'_> {
     /// Spreads one face's winding over its patch, breadth first, for every patch.
     pub fn orientation(&self) -> Orientation {
         let count = self.faces().len();
-        let (mut turned, mut is_reached) = (vec![false; count], vec![false; count]);
-        let (mut faces, mut patches, mut is_consistent) = (Vec::with_capacity(count), Vec::new(), true);
-        for seed in self.proper_faces() {
-            if std::mem::replace(&mut is_reached[seed], true) {
-                continue;
-            }
-            let start = faces.len();
-            faces.push(seed);
-            let mut done = start;
-            while let Some(&face) = faces.get(done) {
-                done += 1;
-                for (side, mate) in face.sides().into_iter().filter_map(|side| Some((side, self.mate(side)?))) {
-                    let (neighbor, must_turn) = (mate.face(), turned[face] == self.are_opposed(side, mate));
-                    if !std::mem::replace(&mut is_reached[neighbor], true) {
-                        turned[neighbor] = must_turn;
-                        faces.push(neighbor);
-                    }
-                    is_consistent &= turned[neighbor] == must_turn;
-                }
-            }
-            self.side_with_majority(&faces[start..], &mut turned);
-            patches.push(start..faces.len());
-        }
-        Orientation { turned, is_consistent, faces, patches }
-    }
-
-    fn side_with_majority(&self, patch: &[FaceId], turned: &mut [bool]) {
-        let vote = |&face: &FaceId| {
-            let area = area_vector(&self.triangle(face)).length();
-            if turned[face.index()] { area } else { -area }
+        let mut orientation = Orientation {
+            turned: vec![false; count],
+            is_consistent: true,
+            faces: Vec::with_capacity(count),
+            patches: Vec::new(),
         };
-        if patch.iter().any(|face| turned[face.index()]) && patch.iter().map(vote).sum::<f64>() > 0.0 {
-            patch.iter().for_each(|face| turned[face.index()] ^= true);
+        let mut is_reached = vec![false; count];
+        for seed in self.proper_faces() {
+            if !is_reached[seed] {
+                let patch = orientation.flood_fill(self, seed, &mut is_reached);
+                orientation.follow_majority(self, patch.clone());
+                orientation.patches.push(patch);
+            }
+        }
+        orientation
+    }
+}
+
+/// Reverses the winding of the marked triangles.
+pub(super) fn flip_faces(triangles: &mut [[u32; 3]], is_flipped: &[bool]) {
+    for (triangle, &is_flipped) in triangles.iter_mut().zip(is_flipped) {
+        if is_flipped {
+            triangle.swap(1, 2);
         }
     }
 }

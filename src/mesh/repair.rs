@@ -1,6 +1,6 @@
 //! Mending the faults that exporters and scanners leave in meshes.
 
-use super::half_edge::turn_over;
+use super::orientation::flip_faces;
 use super::weld::Welding;
 use super::{FaceId, Mesh, NeighborMesh, Orientation};
 use crate::Result;
@@ -11,7 +11,7 @@ use glam::DVec3;
 /// A patch has an inside if its openings, seen from the worst side, are under this share of its area.
 const MOST_OPENING: f64 = 0.25;
 /// Cavities are looked for in this many of the largest solids, which keeps the time linear in their number.
-const HOSTS: usize = 8;
+const MOST_CONTAINERS: usize = 8;
 
 /// What [`repair`] has changed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,51 +31,60 @@ pub struct Repairs {
 /// A sheet has no outside, and follows the most of its area. The wall of a cavity in a solid keeps facing the cavity.
 pub fn repair(mesh: &mut Mesh) -> Result<Repairs> {
     mesh.validate()?;
-    let (vertices, faces) = (mesh.positions.len(), mesh.triangles.len());
-    let has_area = |&face: &u32| area_vector(&mesh.corners(face as usize).map(DVec3::from)) != DVec3::ZERO;
-    let proper: Vec<u32> = (0..faces as u32).filter(has_area).collect();
-    mesh.select_faces(&proper);
-    mesh.drop_repeated_faces();
-    let turned = outward(&NeighborMesh::new(mesh));
-    turn_with_normals(mesh, &turned);
+    let vertices_before = mesh.positions.len();
+    let degenerate_faces = mesh.retain_faces(|mesh, face| face_area_vector(mesh, face) != DVec3::ZERO);
+    let repeated_faces = mesh.drop_repeated_faces();
+    let is_flipped = orient_outwards(&NeighborMesh::new(mesh));
+    flip_faces(&mut mesh.triangles, &is_flipped);
+    flip_backward_normals(mesh, &is_flipped);
     mesh.weld();
     Ok(Repairs {
-        welded_vertices: vertices.saturating_sub(mesh.positions.len()),
-        degenerate_faces: faces - proper.len(),
-        repeated_faces: proper.len() - mesh.triangles.len(),
-        turned_faces: turned.iter().filter(|&&turned| turned).count(),
+        welded_vertices: vertices_before.saturating_sub(mesh.positions.len()),
+        degenerate_faces,
+        repeated_faces,
+        turned_faces: is_flipped.iter().filter(|&&is_flipped| is_flipped).count(),
     })
 }
 
 impl Mesh {
-    /// Keeps the first of the faces that have the same three positions.
-    pub(crate) fn drop_repeated_faces(&mut self) {
+    /// Keeps the first of the faces that have the same three positions, and returns how many have gone.
+    pub(crate) fn drop_repeated_faces(&mut self) -> usize {
         let class_of = Welding::by_position(self).class_of;
         let mut seen = HashSet::with_capacity(self.triangles.len());
-        let is_first = |&face: &u32| {
-            let mut corners = self.triangles[face as usize].map(|vertex| class_of[vertex as usize]);
+        self.retain_faces(|mesh, face| {
+            let mut corners = mesh.triangles[face].map(|vertex| class_of[vertex as usize]);
             corners.sort_unstable();
             seen.insert(corners)
-        };
-        let firsts: Vec<u32> = (0..self.triangles.len() as u32).filter(is_first).collect();
-        self.select_faces(&firsts);
+        })
     }
 }
 
-/// Turns faces over, and with them those of their normals that would then point backwards.
-fn turn_with_normals(mesh: &mut Mesh, turned: &[bool]) {
-    turn_over(&mut mesh.triangles, turned);
-    if mesh.normals.is_empty() || !turned.contains(&true) {
+fn face_area_vector(mesh: &Mesh, face: usize) -> DVec3 {
+    area_vector(&mesh.corners(face).map(DVec3::from))
+}
+
+/// Reverses those normals of the flipped faces that now point backwards.
+fn flip_backward_normals(mesh: &mut Mesh, is_flipped: &[bool]) {
+    const FORWARD: u32 = 0;
+    const BACKWARD: u32 = 1;
+    if mesh.normals.is_empty() || !is_flipped.contains(&true) {
         return;
     }
-    let backwards = |face: usize| {
-        let front = area_vector(&mesh.corners(face).map(DVec3::from));
-        mesh.triangles[face].map(|i| u32::from(turned[face] && mesh.normals[i as usize].as_dvec3().dot(front) < 0.0))
-    };
-    let labels: Vec<u32> = (0..turned.len()).flat_map(backwards).collect();
-    for (vertex, _) in mesh.split_vertices(labels).into_iter().enumerate().filter(|(_, label)| *label == Some(1)) {
-        mesh.normals[vertex] *= -1.0;
-        mesh.tangents.get_mut(vertex).into_iter().for_each(|tangent| tangent.w *= -1.0);
+    let mut corner_labels = Vec::with_capacity(3 * mesh.triangles.len());
+    for (face, triangle) in mesh.triangles.iter().enumerate() {
+        let front = face_area_vector(mesh, face);
+        for &vertex in triangle {
+            let is_backward = is_flipped[face] && mesh.normals[vertex as usize].as_dvec3().dot(front) < 0.0;
+            corner_labels.push(if is_backward { BACKWARD } else { FORWARD });
+        }
+    }
+    for (vertex, label) in mesh.split_vertices(&corner_labels).into_iter().enumerate() {
+        if label == Some(BACKWARD) {
+            mesh.normals[vertex] *= -1.0;
+            if let Some(tangent) = mesh.tangents.get_mut(vertex) {
+                tangent.w *= -1.0;
+            }
+        }
     }
 }
 
@@ -83,41 +92,73 @@ fn turn_with_normals(mesh: &mut Mesh, turned: &[bool]) {
 struct Shell<'a> {
     faces: &'a [FaceId],
     bounds: DAabb,
+    /// Negative if it faces inwards.
     volume: f64,
 }
 
 impl<'a> Shell<'a> {
     fn of(faces: &'a [FaceId], surface: &NeighborMesh, orientation: &Orientation) -> Option<Self> {
-        let areas = faces.iter().map(|&face| area_vector(&orientation.triangle(surface, face)));
-        let (opening, area) = areas.fold((DVec3::ZERO, 0.0), |(sum, area), face| (sum + face, area + face.length()));
+        // The area vectors of a closed surface cancel, so their sum is that of its openings.
+        let mut opening = DVec3::ZERO;
+        let mut area = 0.0;
+        for &face in faces {
+            let of_face = area_vector(&orientation.triangle(surface, face));
+            opening += of_face;
+            area += of_face.length();
+        }
+        let has_inside = opening.length() < MOST_OPENING * area;
+        if !has_inside {
+            return None;
+        }
         let bounds = DAabb::around(faces.iter().flat_map(|&face| surface.triangle(face)));
         let volume = orientation.volume(surface, faces.iter().copied(), bounds.center());
-        (opening.length() < MOST_OPENING * area).then_some(Self { faces, bounds, volume })
+        Some(Self { faces, bounds, volume })
     }
 
     /// Whether another shell lies inside, going by whether a ray from it crosses this one an odd number of times.
-    fn holds(&self, other: &Self, surface: &NeighborMesh) -> bool {
-        const ASKEW: DVec3 = DVec3::new(0.531_7, 0.719_3, 0.447_1);
-        let start = surface.triangle(other.faces[0]).into_iter().sum::<DVec3>() / 3.0;
-        let is_crossed = |&&face: &&FaceId| {
-            let [a, b, c] = surface.triangle(face).map(|corner| corner - start);
-            let hand = a.cross(b).dot(c);
-            [a.cross(b), b.cross(c), c.cross(a)].iter().all(|wall| wall.dot(ASKEW) * hand > 0.0)
-        };
-        self.bounds.join(other.bounds) == self.bounds && self.faces.iter().filter(is_crossed).count() % 2 == 1
+    fn contains(&self, other: &Self, surface: &NeighborMesh) -> bool {
+        if self.bounds.join(other.bounds) != self.bounds {
+            return false;
+        }
+        let origin = surface.triangle(other.faces[0]).into_iter().sum::<DVec3>() / 3.0;
+        let crossings = self.faces.iter().filter(|&&face| ray_crosses(origin, surface.triangle(face))).count();
+        crossings % 2 == 1
     }
 }
 
-/// For each face, whether to turn it over so that all face outwards.
-fn outward(surface: &NeighborMesh) -> Vec<bool> {
+/// Whether a ray from a point, in a direction that no model is likely to be aligned with, meets a triangle.
+fn ray_crosses(origin: DVec3, triangle: [DVec3; 3]) -> bool {
+    const DIRECTION: DVec3 = DVec3::new(0.531_7, 0.719_3, 0.447_1);
+    let [a, b, c] = triangle.map(|corner| corner - origin);
+    let signed_volume = a.cross(b).dot(c);
+    let edge_normals = [a.cross(b), b.cross(c), c.cross(a)];
+    edge_normals.iter().all(|normal| normal.dot(DIRECTION) * signed_volume > 0.0)
+}
+
+/// For each face, whether to flip it so that all face outwards.
+fn orient_outwards(surface: &NeighborMesh) -> Vec<bool> {
     let orientation = surface.orientation();
-    let mut shells: Vec<_> =
-        orientation.patches().filter_map(|faces| Shell::of(faces, surface, &orientation)).collect();
-    shells.sort_by(|a, b| b.volume.total_cmp(&a.volume));
-    let hosts = || shells.iter().take(HOSTS).filter(|shell| shell.volume > 0.0);
-    let mut turned = orientation.turned.clone();
-    for shell in shells.iter().filter(|shell| shell.volume < 0.0 && !hosts().any(|host| host.holds(shell, surface))) {
-        shell.faces.iter().for_each(|&face| turned[face] ^= true);
+    let shells: Vec<_> = orientation.patches().filter_map(|faces| Shell::of(faces, surface, &orientation)).collect();
+    let containers = largest_solids(&shells);
+    let mut is_flipped = orientation.turned.clone();
+    for shell in shells.iter().filter(|shell| shell.volume < 0.0) {
+        let is_cavity = containers.iter().any(|container| container.contains(shell, surface));
+        if !is_cavity {
+            for &face in shell.faces {
+                is_flipped[face] ^= true;
+            }
+        }
     }
-    turned
+    is_flipped
+}
+
+/// The largest of the shells that face outwards. Of equal ones, the earlier comes first.
+fn largest_solids<'a>(shells: &'a [Shell<'a>]) -> Vec<&'a Shell<'a>> {
+    let mut largest: Vec<&Shell> = Vec::new();
+    for shell in shells.iter().filter(|shell| shell.volume > 0.0) {
+        let rank = largest.partition_point(|other| other.volume >= shell.volume);
+        largest.insert(rank, shell);
+        largest.truncate(MOST_CONTAINERS);
+    }
+    largest
 }

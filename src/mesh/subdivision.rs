@@ -1,10 +1,18 @@
 //! Loop subdivision, with the weights of Loop's thesis (1987) and a cubic B-spline along boundaries.
+//!
+//! The old vertices are *even* and keep their numbers. Each edge gets an *odd* one. Face `f` becomes the faces `4f`
+//! to `4f + 2` at its corners, and `4f + 3` in its middle, so the new connectivity follows from the old with no search.
 
 use super::{FaceId, HalfEdgeId, HalfEdgeMesh, Mesh, VertexId};
+use crate::math::{check_memory, parallel};
 use crate::{Error, Result, limits};
-use glam::{DVec3, Vec3};
-use rayon::prelude::*;
-use std::ops::{Add, Mul};
+use glam::{DVec3, Vec2, Vec3, Vec4};
+use std::f64::consts::TAU;
+
+/// The fewest faces or vertices that are worth a task.
+const GRAIN: usize = 1 << 10;
+/// What a triangle of the result takes in a [`HalfEdgeMesh`] with no attributes. The work takes more.
+const LEAST_BYTES_PER_TRIANGLE: u64 = 50;
 
 /// Splits every triangle into four and smooths the surface, `levels` times.
 ///
@@ -12,14 +20,14 @@ use std::ops::{Add, Mul};
 /// normals gets new, smooth ones. A mesh that is no manifold is cut, with a warning, but no gap opens at the cuts.
 pub fn subdivide(mesh: &Mesh, levels: u32, warn: &mut dyn FnMut(Error)) -> Result<Mesh> {
     mesh.validate()?;
-    let count = mesh.triangles.len() as u64;
-    limits::TRIANGLES.check(count.saturating_mul(4_u64.saturating_pow(levels))).map_err(|refusal| {
-        Error::new(format!("{levels} levels of subdivision would take these {count} triangles {refusal}"))
-    })?;
-    if levels == 0 || count == 0 {
+    if levels == 0 || mesh.triangles.is_empty() {
         return Ok(mesh.clone());
     }
-    let surface = (0..levels).fold(HalfEdgeMesh::for_editing(mesh, warn), |surface, _| surface.subdivided());
+    check_size(mesh.triangles.len() as u64, levels)?;
+    let mut surface = HalfEdgeMesh::for_editing(mesh, warn);
+    for _ in 0..levels {
+        surface = surface.subdivided();
+    }
     let mut finer = surface.into_mesh();
     if mesh.has_normals() {
         finer.crease_normals(180.0);
@@ -27,119 +35,181 @@ pub fn subdivide(mesh: &Mesh, levels: u32, warn: &mut dyn FnMut(Error)) -> Resul
     Ok(finer)
 }
 
-// Face `f` becomes the faces `4f` to `4f + 2` at its corners, and `4f + 3` in its middle.
-
-/// The half of a side that starts at its tail.
-fn first_half(side: HalfEdgeId) -> HalfEdgeId {
-    FaceId(4 * side.face().0 + side.place() as u32).sides()[0]
+fn check_size(triangles: u64, levels: u32) -> Result<()> {
+    let result = triangles.saturating_mul(4_u64.saturating_pow(levels));
+    if let Err(refusal) = limits::TRIANGLES.check(result) {
+        let subject = format!("{levels} levels of subdivision would take these {triangles} triangles");
+        return Err(refusal.reworded(|over_limit| format!("{subject} {over_limit}")));
+    }
+    match check_memory(result * LEAST_BYTES_PER_TRIANGLE) {
+        Ok(_) => Ok(()),
+        Err(refusal) => Err(refusal.reworded(|needs| format!("the subdivided mesh {needs}"))),
+    }
 }
 
-/// The half of a side that starts at its middle.
-fn second_half(side: HalfEdgeId) -> HalfEdgeId {
-    first_half(side.next()).previous()
+/// The half of a half-edge that starts at its tail.
+fn first_half(half_edge: HalfEdgeId) -> HalfEdgeId {
+    let child = FaceId(4 * half_edge.face().0 + half_edge.place() as u32);
+    child.sides()[0]
 }
 
-/// What the corners of a face's four parts get, from what its corners and the middles of its sides have.
-fn quarters<T: Copy>([a, b, c]: [T; 3], [ab, bc, ca]: [T; 3]) -> [[T; 3]; 4] {
+/// The half of a half-edge that starts at its middle.
+fn second_half(half_edge: HalfEdgeId) -> HalfEdgeId {
+    first_half(half_edge.next()).previous()
+}
+
+/// The corners of a face's four children, from its even and odd vertices.
+fn child_corners<T: Copy>([a, b, c]: [T; 3], [ab, bc, ca]: [T; 3]) -> [[T; 3]; 4] {
     [[a, ab, ca], [b, bc, ab], [c, ca, bc], [ab, bc, ca]]
 }
 
 impl HalfEdgeMesh {
-    /// One level. Old vertices keep their numbers, and the new connectivity follows from the old with no search.
+    /// One level.
     fn subdivided(&self) -> Self {
         let edges: Vec<_> = self.edges().collect();
-        let mut middles = vec![VertexId::NONE; self.tails.len()];
-        for (&side, middle) in edges.iter().zip((self.positions.len() as u32..).map(VertexId)) {
-            middles[side] = middle;
-            middles[self.twin(side).unwrap_or(side)] = middle;
-        }
-        let old_firsts = self.firsts.iter().map(|&side| first_half(side));
-        let tails = |face: FaceId| quarters(face.sides().map(|s| self.tail(s)), face.sides().map(|s| middles[s]));
+        let odd_vertices = self.number_odd_vertices(&edges);
+        let child_tails = |face: FaceId| {
+            let even = face.sides().map(|half_edge| self.tail(half_edge));
+            let odd = face.sides().map(|half_edge| odd_vertices[half_edge]);
+            child_corners(even, odd)
+        };
+        let from_even = self.vertex_half_edges.iter().copied().map(first_half);
+        let from_odd = edges.iter().copied().map(second_half);
         Self {
-            positions: self.smoothed_positions(&edges),
-            firsts: old_firsts.chain(edges.iter().map(|&side| second_half(side))).collect(),
-            tails: self.per_quarter(tails).into_flattened(),
-            twins: self.per_quarter(|face| self.twins_of_quarters(face)).into_flattened(),
+            positions: self.subdivided_positions(&edges),
+            vertex_half_edges: from_even.chain(from_odd).collect(),
+            tails: self.per_child(child_tails).into_flattened(),
+            twins: self.per_child(|face| self.child_twins(face)).into_flattened(),
             attributes: self.subdivided_attributes(&edges),
-            turned: self.per_quarter(|face| [self.turned[face]; 4]),
-            cuts: self.cuts.clone(),
+            is_flipped: repeated_for_children(&self.is_flipped),
+            cut_vertices: self.cut_vertices.clone(),
         }
     }
 
-    fn per_quarter<T: Send>(&self, of_face: impl Fn(FaceId) -> [T; 4] + Sync + Send) -> Vec<T> {
-        (0..self.turned.len() as u32).into_par_iter().map(FaceId).map(of_face).collect::<Vec<_>>().into_flattened()
+    /// The odd vertex in the middle of each half-edge.
+    fn number_odd_vertices(&self, edges: &[HalfEdgeId]) -> Vec<VertexId> {
+        let mut odd_vertices = vec![VertexId::NONE; self.tails.len()];
+        for (edge, &half_edge) in edges.iter().enumerate() {
+            let vertex = VertexId((self.positions.len() + edge) as u32);
+            odd_vertices[half_edge] = vertex;
+            if let Some(twin) = self.twin(half_edge) {
+                odd_vertices[twin] = vertex;
+            }
+        }
+        odd_vertices
     }
 
-    fn twins_of_quarters(&self, face: FaceId) -> [[HalfEdgeId; 3]; 4] {
-        let middle = FaceId(4 * face.0 + 3).sides();
-        let [a, b, c] = face.sides().map(|side| {
-            let before = side.previous();
-            let (leaving, arriving) = (self.twin(side).map(second_half), self.twin(before).map(first_half));
-            [leaving, Some(middle[before.place()]), arriving].map(|twin| twin.unwrap_or(HalfEdgeId::NONE))
+    /// A value for each new face, given those for the children of each old one.
+    fn per_child<T: Send>(&self, of_children: impl Fn(FaceId) -> [T; 4] + Sync) -> Vec<T> {
+        let faces = self.tails.len() / 3;
+        parallel::map(faces, GRAIN, |face| of_children(FaceId(face as u32))).into_flattened()
+    }
+
+    fn child_twins(&self, face: FaceId) -> [[HalfEdgeId; 3]; 4] {
+        let middle_child = FaceId(4 * face.0 + 3);
+        let [a, b, c] = face.sides().map(|leaving| {
+            let arriving = leaving.previous();
+            [
+                self.twin(leaving).map_or(HalfEdgeId::NONE, second_half),
+                middle_child.sides()[arriving.place()],
+                self.twin(arriving).map_or(HalfEdgeId::NONE, first_half),
+            ]
         });
-        [a, b, c, face.sides().map(|side| first_half(side.next()).next())]
+        let of_middle_child = face.sides().map(|half_edge| first_half(half_edge.next()).next());
+        [a, b, c, of_middle_child]
     }
 
-    fn smoothed_positions(&self, edges: &[HalfEdgeId]) -> Vec<Vec3> {
-        let old = (0..self.positions.len() as u32).into_par_iter().map(|vertex| self.vertex_point(VertexId(vertex)));
-        let new = edges.par_iter().map(|&side| self.edge_point(side));
-        let mut positions: Vec<_> = old.chain(new).map(|position| position.as_vec3()).collect();
-        // The repeats of a vertex on a cut move as one, so that no gap opens.
-        for repeats in self.cuts.chunk_by(|a, b| a[0] == b[0]) {
-            let sum: DVec3 = repeats.iter().map(|&[_, vertex]| positions[vertex].as_dvec3()).sum();
-            repeats.iter().for_each(|&[_, vertex]| positions[vertex] = (sum / repeats.len() as f64).as_vec3());
+    fn subdivided_positions(&self, edges: &[HalfEdgeId]) -> Vec<Vec3> {
+        let even_count = self.positions.len();
+        let mut positions = parallel::map(even_count + edges.len(), GRAIN, |vertex| {
+            if vertex < even_count {
+                self.even_position(VertexId(vertex as u32)).as_vec3()
+            } else {
+                self.odd_position(edges[vertex - even_count]).as_vec3()
+            }
+        });
+        // The copies of a vertex on a cut move as one, so that no gap opens.
+        for copies in self.cut_vertices.chunk_by(|a, b| a.original == b.original) {
+            let sum: DVec3 = copies.iter().map(|copy| positions[copy.vertex].as_dvec3()).sum();
+            let mean = (sum / copies.len() as f64).as_vec3();
+            for copy in copies {
+                positions[copy.vertex] = mean;
+            }
         }
         positions
     }
 
-    fn vertex_point(&self, vertex: VertexId) -> DVec3 {
-        let at = |vertex| self.position(vertex).as_dvec3();
+    fn even_position(&self, vertex: VertexId) -> DVec3 {
         if self.is_on_boundary(vertex) {
-            let ends = [self.neighbors(vertex).next(), self.neighbors(vertex).last()];
-            return at(vertex) * 0.75 + ends.into_iter().flatten().map(at).sum::<DVec3>() * 0.125;
+            let along_boundary = [self.neighbors(vertex).next(), self.neighbors(vertex).last()];
+            let sum: DVec3 = along_boundary.into_iter().flatten().map(|neighbor| self.point(neighbor)).sum();
+            return self.point(vertex) * 0.75 + sum * 0.125;
         }
-        let (count, sum) = self.neighbors(vertex).fold((0.0, DVec3::ZERO), |(n, sum), next| (n + 1.0, sum + at(next)));
-        let root = 0.375 + 0.25 * libm::cos(std::f64::consts::TAU / count);
-        let pull = 0.625 - root * root;
-        at(vertex) * (1.0 - pull) + sum * (pull / count)
+        let mut valence = 0.0;
+        let mut one_ring_sum = DVec3::ZERO;
+        for half_edge in self.outgoing(vertex) {
+            valence += 1.0;
+            one_ring_sum += self.point(self.apex(half_edge));
+        }
+        let eigenvalue = 0.375 + 0.25 * libm::cos(TAU / valence);
+        let one_ring_weight = 0.625 - eigenvalue * eigenvalue;
+        let beta = one_ring_weight / valence;
+        self.point(vertex) * (1.0 - one_ring_weight) + one_ring_sum * beta
     }
 
-    fn edge_point(&self, side: HalfEdgeId) -> DVec3 {
-        let at = |vertex| self.position(vertex).as_dvec3();
-        let ends = at(self.tail(side)) + at(self.head(side));
-        match self.twin(side) {
-            Some(twin) => ends * 0.375 + (at(self.apex(side)) + at(self.apex(twin))) * 0.125,
-            None => ends * 0.5,
-        }
+    fn odd_position(&self, half_edge: HalfEdgeId) -> DVec3 {
+        let ends = self.point(self.tail(half_edge)) + self.point(self.head(half_edge));
+        let Some(twin) = self.twin(half_edge) else { return ends * 0.5 };
+        let opposite = self.point(self.apex(half_edge)) + self.point(self.apex(twin));
+        ends * 0.375 + opposite * 0.125
     }
 
     /// Adds a wedge in the middle of every edge, and one on each side of a seam.
     fn subdivided_attributes(&self, edges: &[HalfEdgeId]) -> Mesh {
-        let old = &self.attributes;
-        let (mut middles, mut parents) = (vec![0; self.tails.len()], Vec::with_capacity(edges.len()));
-        let mut add = |side: HalfEdgeId| {
-            parents.push([self.wedge(side), self.wedge(side.next())]);
-            (old.positions.len() + parents.len() - 1) as u32
+        let coarse = &self.attributes;
+        let mut parents = Vec::with_capacity(edges.len());
+        let mut add_wedge = |half_edge: HalfEdgeId| {
+            let wedge = coarse.positions.len() + parents.len();
+            parents.push([self.wedge(half_edge), self.wedge(half_edge.next())]);
+            wedge as u32
         };
-        for &side in edges {
-            middles[side] = add(side);
-            if let Some(twin) = self.twin(side) {
-                middles[twin] = if self.is_seam(side, twin) { add(twin) } else { middles[side] };
+        let mut odd_wedges = vec![0; self.tails.len()];
+        for &half_edge in edges {
+            let wedge = add_wedge(half_edge);
+            odd_wedges[half_edge] = wedge;
+            if let Some(twin) = self.twin(half_edge) {
+                odd_wedges[twin] = if self.is_seam(half_edge, twin) { add_wedge(twin) } else { wedge };
             }
         }
+        let child_triangles = |face: FaceId| {
+            let odd = face.sides().map(|half_edge| odd_wedges[half_edge]);
+            child_corners(coarse.triangles[face], odd)
+        };
+        // Some exporters write the largest `f32` for a value that is missing, and the sum of two of those overflows.
+        let mean_uv = |a: Vec2, b: Vec2| ((a + b) * 0.5).clamp(Vec2::MIN, Vec2::MAX);
+        let mean_color = |a: Vec4, b: Vec4| ((a + b) * 0.5).clamp(Vec4::MIN, Vec4::MAX);
         Mesh {
-            origin: old.origin,
-            positions: vec![Vec3::ZERO; old.positions.len() + parents.len()],
-            triangles: self.per_quarter(|face| quarters(old.triangles[face], face.sides().map(|side| middles[side]))),
-            uvs: with_midpoints(&old.uvs, &parents),
-            colors: with_midpoints(&old.colors, &parents),
-            slots: old.slots.iter().flat_map(|&slot| [slot; 4]).collect(),
+            origin: coarse.origin,
+            positions: vec![Vec3::ZERO; coarse.positions.len() + parents.len()],
+            triangles: self.per_child(child_triangles),
+            uvs: with_midpoints(&coarse.uvs, &parents, mean_uv),
+            colors: with_midpoints(&coarse.colors, &parents, mean_color),
+            slots: repeated_for_children(&coarse.slots),
             ..Mesh::default()
         }
     }
 }
 
-fn with_midpoints<T: Copy + Add<Output = T> + Mul<f32, Output = T>>(values: &[T], pairs: &[[u32; 2]]) -> Vec<T> {
-    let midpoint = |&[a, b]: &[u32; 2]| (values[a as usize] + values[b as usize]) * 0.5;
-    if values.is_empty() { Vec::new() } else { values.iter().copied().chain(pairs.iter().map(midpoint)).collect() }
+fn repeated_for_children<T: Copy>(of_faces: &[T]) -> Vec<T> {
+    let of_children: Vec<[T; 4]> = of_faces.iter().map(|&value| [value; 4]).collect();
+    of_children.into_flattened()
+}
+
+/// An attribute with the mean of each pair of parents after it. It stays empty if it is.
+fn with_midpoints<T: Copy>(values: &[T], parents: &[[u32; 2]], mean: impl Fn(T, T) -> T) -> Vec<T> {
+    if values.is_empty() {
+        return Vec::new();
+    }
+    let midpoints = parents.iter().map(|&[a, b]| mean(values[a as usize], values[b as usize]));
+    values.iter().copied().chain(midpoints).collect()
 }

@@ -12,23 +12,41 @@ impl Mesh {
         if self.uvs.is_empty() || self.normals.is_empty() {
             return;
         }
-        let is_smooth = |face: usize| self.triangles[face].iter().all(|&i| self.normals[i as usize] != Vec3::ZERO);
-        let faces: Vec<usize> =
-            (0..self.triangles.len()).filter(|&i| is_wanted(self.slot(i)) && is_smooth(i)).collect();
-        if faces.is_empty() {
-            return;
+        let mut faces = Vec::new();
+        for face in 0..self.triangles.len() {
+            if is_wanted(self.slot(face)) && self.is_smooth(face) {
+                faces.push(face);
+            }
         }
-        let mut corners = Corners { mesh: self, faces: &faces, tangents: vec![[Vec4::ZERO; 3]; faces.len()] };
-        if bevy_mikktspace::generate_tangents(&mut corners).is_err() {
-            return;
+        if !faces.is_empty() {
+            self.generate_tangents_of(&faces);
         }
-        let tangents = corners.tangents;
+    }
+
+    fn is_smooth(&self, face: usize) -> bool {
+        self.triangles[face].iter().all(|&vertex| self.normals[vertex as usize] != Vec3::ZERO)
+    }
+
+    fn generate_tangents_of(&mut self, faces: &[usize]) {
+        let mut geometry = MikkGeometry { mesh: self, faces, tangents: vec![[Vec4::ZERO; 3]; faces.len()] };
+        if bevy_mikktspace::generate_tangents(&mut geometry).is_ok() {
+            let corner_tangents = geometry.tangents;
+            self.store_tangents(faces, &corner_tangents);
+        }
+    }
+
+    /// Moves the tangents of some faces' corners to their vertices. A zero stands for none.
+    fn store_tangents(&mut self, faces: &[usize], corner_tangents: &[[Vec4; 3]]) {
         self.tangents.resize(self.positions.len(), Vec4::ZERO);
         let mut copies = HashMap::default();
-        for (face, tangents) in faces.into_iter().zip(tangents) {
-            for (corner, tangent) in tangents.into_iter().enumerate().filter(|(_, tangent)| *tangent != Vec4::ZERO) {
+        for (&face, tangents) in faces.iter().zip(corner_tangents) {
+            for (corner, &tangent) in tangents.iter().enumerate() {
+                if tangent == Vec4::ZERO {
+                    continue;
+                }
                 let mut vertex = self.triangles[face][corner];
-                if ![Vec4::ZERO, tangent].contains(&self.tangents[vertex as usize]) {
+                let stored = self.tangents[vertex as usize];
+                if stored != Vec4::ZERO && stored != tangent {
                     let key = (vertex, tangent.to_array().map(f32::to_bits));
                     vertex = *copies.entry(key).or_insert_with(|| self.copy_vertex(vertex as usize));
                 }
@@ -43,28 +61,30 @@ impl Mesh {
         self.normals.push(self.normals[vertex]);
         self.uvs.push(self.uvs[vertex]);
         self.tangents.push(self.tangents[vertex]);
-        self.colors.extend(self.colors.get(vertex).copied());
+        if let Some(&color) = self.colors.get(vertex) {
+            self.colors.push(color);
+        }
         self.positions.len() as u32 - 1
     }
 }
 
 /// Some faces of a mesh, as MikkTSpace sees them.
-struct Corners<'a> {
+struct MikkGeometry<'a> {
     mesh: &'a Mesh,
     faces: &'a [usize],
     tangents: Vec<[Vec4; 3]>,
 }
 
-impl Corners<'_> {
+impl MikkGeometry<'_> {
     fn vertex(&self, face: usize, corner: usize) -> usize {
         self.mesh.triangles[self.faces[face]][corner] as usize
     }
 }
 
 /// Arithmetic that rounds alike on every machine.
-struct Portable;
+struct PortableOps;
 
-impl Ops for Portable {
+impl Ops for PortableOps {
     fn sqrt(value: f32) -> f32 {
         value.sqrt()
     }
@@ -74,7 +94,7 @@ impl Ops for Portable {
     }
 }
 
-impl Geometry<Portable> for Corners<'_> {
+impl Geometry<PortableOps> for MikkGeometry<'_> {
     fn num_faces(&self) -> usize {
         self.faces.len()
     }
@@ -109,7 +129,8 @@ mod tests {
     #[test]
     fn vertices_split_where_a_texture_is_mirrored() {
         let mut mesh = Mesh::new(vec![Vec3::ZERO, Vec3::Y, Vec3::X, Vec3::NEG_X], vec![[0, 2, 1], [0, 1, 3]]);
-        (mesh.normals, mesh.uvs) = (vec![Vec3::Z; 4], vec![Vec2::ZERO, Vec2::Y, Vec2::X, Vec2::X]);
+        mesh.normals = vec![Vec3::Z; 4];
+        mesh.uvs = vec![Vec2::ZERO, Vec2::Y, Vec2::X, Vec2::X];
         mesh.generate_tangents(|_| true);
         assert_eq!(mesh.positions.len(), 6);
         for (triangle, expected) in mesh.triangles.iter().zip([Vec3::X.extend(1.0), Vec3::NEG_X.extend(-1.0)]) {

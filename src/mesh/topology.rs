@@ -1,10 +1,11 @@
 //! Counting what a mesh is made of.
 
-use super::partition::{Labels, Partition};
-use super::{EdgeId, FaceId, HalfEdgeId, Mesh, NeighborMesh, VertexId, winged::Edge};
+use super::disjoint_sets::{DisjointSets, Labels};
+use super::winged::WingedEdge;
+use super::{EdgeId, FaceId, HalfEdgeId, Mesh, NeighborMesh, VertexId};
+use crate::math::parallel;
 use glam::Vec3;
 use serde::Serialize;
-use std::fmt;
 
 /// How many offenders of each kind are listed.
 const EXAMPLES: usize = 5;
@@ -83,77 +84,99 @@ impl Footprint {
             loose_triangles: 3 * faces * size_of::<Vec3>(),
             indexed,
             triangle_neighbor,
-            winged_edge: positions + edges * size_of::<Edge>() + (vertices + faces) * size_of::<EdgeId>(),
+            winged_edge: positions + edges * size_of::<WingedEdge>() + (vertices + faces) * size_of::<EdgeId>(),
             half_edge: triangle_neighbor + vertices * size_of::<HalfEdgeId>(),
         }
     }
 }
 
 impl Topology {
-    /// Counts a mesh that passes [`Mesh::validate`].
+    /// Counts a mesh. If a triangle names a vertex that does not exist, which [`Mesh::validate`] reports, the counts
+    /// are those of an empty mesh.
     pub fn of(mesh: &Mesh) -> Self {
         let surface = NeighborMesh::new(mesh);
-        let mut counts = Self::default();
-        let ((orientation, components), is_watertight) = rayon::join(
-            || (surface.orientation(), count_components(&surface)),
-            || {
-                let fans = surface.fans(|_, _| true);
-                counts.count_vertices(&surface, &fans);
-                counts.count_edges(&surface, &fans)
-            },
-        );
-        let Self { vertices, edges, boundary_loops, .. } = counts;
-        let (faces, orientable) = (surface.proper_faces().count(), orientation.is_consistent);
-        let euler = vertices as i64 - edges as i64 + faces as i64;
-        let is_manifold = counts.non_manifold_edges + counts.non_manifold_vertices == 0;
-        // From V - E + F = 2(C - G) - B.
-        let genus = (is_manifold && orientable).then(|| components as i64 - (euler + boundary_loops as i64) / 2);
-        let apex = surface.positions.first().filter(|_| is_watertight && orientable);
-        let volume = apex.map(|apex| orientation.volume(&surface, surface.faces(), apex.as_dvec3()));
-        let (closed, bytes) = (counts.boundary_edges == 0, Footprint::of(vertices, edges, faces));
-        Self { faces, components, euler, genus, closed, orientable, volume, bytes, ..counts }
+        let mut topology = Self::default();
+        let face_pass = || (surface.orientation(), count_components(&surface));
+        let vertex_and_edge_pass = || {
+            let fans = surface.fans(|_, _| true);
+            topology.count_vertices(&surface, &fans);
+            topology.count_edges(&surface, &fans)
+        };
+        let ((orientation, components), is_watertight) = parallel::join(face_pass, vertex_and_edge_pass);
+
+        topology.faces = surface.proper_faces().count();
+        topology.components = components;
+        topology.orientable = orientation.is_consistent;
+        topology.closed = topology.boundary_edges == 0;
+        topology.euler = topology.vertices as i64 - topology.edges as i64 + topology.faces as i64;
+        topology.genus = topology.genus_from_counts();
+        topology.bytes = Footprint::of(topology.vertices, topology.edges, topology.faces);
+        if is_watertight
+            && topology.orientable
+            && let Some(apex) = surface.positions.first()
+        {
+            topology.volume = Some(orientation.volume(&surface, surface.faces(), apex.as_dvec3()));
+        }
+        topology
+    }
+
+    /// From V - E + F = 2(C - G) - B.
+    fn genus_from_counts(&self) -> Option<i64> {
+        let is_manifold = self.non_manifold_edges == 0 && self.non_manifold_vertices == 0;
+        if !is_manifold || !self.orientable {
+            return None;
+        }
+        Some(self.components as i64 - (self.euler + self.boundary_loops as i64) / 2)
     }
 
     fn count_vertices(&mut self, surface: &NeighborMesh, fans: &Labels) {
         let mut first_fans = vec![None; surface.vertices().len()];
-        let mut is_pinched = vec![false; first_fans.len()];
+        let mut has_several_fans = vec![false; first_fans.len()];
         for corner in surface.proper_faces().flat_map(FaceId::sides) {
-            let (vertex, fan) = (surface.tails[corner], fans.of[corner]);
-            is_pinched[vertex] |= *first_fans[vertex].get_or_insert(fan) != fan;
+            let vertex = surface.tails[corner];
+            let fan = fans.of[corner];
+            let first_fan = *first_fans[vertex].get_or_insert(fan);
+            has_several_fans[vertex] |= fan != first_fan;
         }
-        let pinched = || surface.vertices().filter(|&vertex| is_pinched[vertex]);
         self.vertices = first_fans.iter().flatten().count();
-        self.non_manifold_vertices = pinched().count();
-        self.offenders.non_manifold_vertices = pinched().take(EXAMPLES).map(|at| place(surface, at)).collect();
+        for vertex in surface.vertices().filter(|&vertex| has_several_fans[vertex]) {
+            self.non_manifold_vertices += 1;
+            if self.non_manifold_vertices <= EXAMPLES {
+                self.offenders.non_manifold_vertices.push(file_coordinates(surface, vertex));
+            }
+        }
     }
 
     /// Returns whether every edge has an even number of faces, so that there is an inside.
     fn count_edges(&mut self, surface: &NeighborMesh, fans: &Labels) -> bool {
-        let (mut boundary, mut is_watertight) = (Vec::new(), true);
-        for side in surface.edges() {
-            self.edges += 1;
-            let faces = surface.ring(side).count();
-            is_watertight &= faces.is_multiple_of(2);
-            let (count, examples) = match faces {
-                1 => {
-                    boundary.push([side, side.next()].map(|corner| fans.of[corner]));
-                    (&mut self.boundary_edges, &mut self.offenders.boundary_edges)
+        let mut boundary_links = Vec::new();
+        let mut is_watertight = true;
+        for half_edge in surface.edges() {
+            let record = |count: &mut usize, examples: &mut Vec<[[f64; 3]; 2]>| {
+                *count += 1;
+                if *count <= EXAMPLES {
+                    examples.push(surface.ends(half_edge).map(|vertex| file_coordinates(surface, vertex)));
                 }
-                2 if surface.are_opposed(side, surface.across[side]) => continue,
-                2 => (&mut self.misoriented_edges, &mut self.offenders.misoriented_edges),
-                _ => (&mut self.non_manifold_edges, &mut self.offenders.non_manifold_edges),
             };
-            *count += 1;
-            if examples.len() < EXAMPLES {
-                examples.push(surface.ends(side).map(|vertex| place(surface, vertex)));
+            self.edges += 1;
+            let faces = surface.ring(half_edge).count();
+            is_watertight &= faces.is_multiple_of(2);
+            match faces {
+                1 => {
+                    boundary_links.push([fans.of[half_edge], fans.of[half_edge.next()]]);
+                    record(&mut self.boundary_edges, &mut self.offenders.boundary_edges);
+                }
+                2 if surface.are_opposed(half_edge, surface.siblings[half_edge]) => {}
+                2 => record(&mut self.misoriented_edges, &mut self.offenders.misoriented_edges),
+                _ => record(&mut self.non_manifold_edges, &mut self.offenders.non_manifold_edges),
             }
         }
-        self.boundary_loops = count_runs(&boundary, fans.count);
+        self.boundary_loops = count_loops(&boundary_links, fans.count);
         is_watertight
     }
 }
 
-fn place(surface: &NeighborMesh, vertex: VertexId) -> [f64; 3] {
+fn file_coordinates(surface: &NeighborMesh, vertex: VertexId) -> [f64; 3] {
     (surface.source.origin + surface.position(vertex).as_dvec3()).to_array()
 }
 
@@ -162,56 +185,23 @@ fn count_components(surface: &NeighborMesh) -> usize {
     count_distinct(surface.proper_faces().map(|face| components[face]), components.len())
 }
 
-/// The number of connected sets among links between numbers below `limit`.
-fn count_runs(links: &[[u32; 2]], limit: usize) -> usize {
-    let mut runs = Partition::new(limit);
-    links.iter().for_each(|&[a, b]| runs.join(a, b));
-    let runs = runs.into_labels();
-    count_distinct(links.iter().map(|&[end, _]| runs.of[end as usize]), runs.count)
+/// The number of connected sets among boundary edges, each of which is given by the fans at its ends.
+fn count_loops(links: &[[u32; 2]], fans: usize) -> usize {
+    let mut loops = DisjointSets::new(fans);
+    for &[tail, head] in links {
+        loops.merge(tail, head);
+    }
+    let loops = loops.into_labels();
+    count_distinct(links.iter().map(|&[tail, _]| loops.of[tail as usize]), loops.count)
 }
 
+/// How many different labels there are, all of which are below `limit`.
 fn count_distinct(labels: impl Iterator<Item = u32>, limit: usize) -> usize {
     let mut is_seen = vec![false; limit];
-    labels.filter(|&label| !std::mem::replace(&mut is_seen[label as usize], true)).count()
-}
-
-impl fmt::Display for Topology {
-    /// A table, with a line for each fact.
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let yes_or_no = |fact| if fact { "yes" } else { "no" }.to_owned();
-        let point = |point: &[f64; 3]| format!("({})", point.map(significant).join(", "));
-        let edges = |edges: &[[[f64; 3]; 2]]| edges.iter().map(|[a, b]| point(a) + " to " + &point(b)).collect();
-        let listed = |count: usize, places: Vec<String>| {
-            places.iter().fold(count.to_string(), |text, place| format!("{text}\n  at {place}"))
-        };
-        let Self { offenders, bytes, .. } = self;
-        let pinches = offenders.non_manifold_vertices.iter().map(point).collect();
-        let rows = [
-            ("vertices", self.vertices.to_string()),
-            ("edges", self.edges.to_string()),
-            ("faces", self.faces.to_string()),
-            ("components", self.components.to_string()),
-            ("Euler characteristic", self.euler.to_string()),
-            ("genus", self.genus.map_or("none: not an orientable manifold".into(), |genus| genus.to_string())),
-            ("closed", yes_or_no(self.closed)),
-            ("orientable", yes_or_no(self.orientable)),
-            ("volume", self.volume.map_or("none: it has no inside".into(), significant)),
-            ("boundary loops", self.boundary_loops.to_string()),
-            ("boundary edges", listed(self.boundary_edges, edges(&offenders.boundary_edges))),
-            ("non-manifold edges", listed(self.non_manifold_edges, edges(&offenders.non_manifold_edges))),
-            ("non-manifold vertices", listed(self.non_manifold_vertices, pinches)),
-            ("misoriented edges", listed(self.misoriented_edges, edges(&offenders.misoriented_edges))),
-            ("as loose triangles", format!("{} bytes", bytes.loose_triangles)),
-            ("as indexed mesh", format!("{} bytes", bytes.indexed)),
-            ("as triangle-neighbour", format!("{} bytes", bytes.triangle_neighbor)),
-            ("as winged-edge", format!("{} bytes", bytes.winged_edge)),
-            ("as half-edge", format!("{} bytes", bytes.half_edge)),
-        ];
-        f.write_str(&rows.map(|(name, value)| format!("{name:<23}{value}")).join("\n"))
+    let mut count = 0;
+    for label in labels {
+        count += usize::from(!is_seen[label as usize]);
+        is_seen[label as usize] = true;
     }
-}
-
-/// A number to the seven digits that positions hold.
-fn significant(number: f64) -> String {
-    format!("{number:.6e}").parse().unwrap_or(number).to_string()
+    count
 }

@@ -15,12 +15,18 @@ pub struct Wing {
     pub next: EdgeId,
 }
 
+impl Wing {
+    /// The right wing of a boundary edge.
+    const NONE: Self = Self { face: FaceId::NONE, previous: EdgeId::NONE, next: EdgeId::NONE };
+}
+
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Edge {
-    /// The tail and the head.
-    ends: [VertexId; 2],
-    /// The left wing, which runs from tail to head, and the right one, whose face is `NONE` at a boundary.
-    wings: [Wing; 2],
+pub(super) struct WingedEdge {
+    tail: VertexId,
+    head: VertexId,
+    /// The face that runs from tail to head.
+    left: Wing,
+    right: Wing,
 }
 
 /// Edges that know their two vertices, their two faces and the four edges next to them.
@@ -42,40 +48,45 @@ pub struct WingedMesh<'a> {
     /// Holds the attributes.
     source: &'a Mesh,
     positions: Vec<Vec3>,
-    edges: Vec<Edge>,
+    edges: Vec<WingedEdge>,
     /// The first edge at each vertex: at a boundary, the one from which the others follow.
     vertex_edges: Vec<EdgeId>,
     /// The edge that leaves each face's first corner.
     face_edges: Vec<EdgeId>,
-    turned: Vec<bool>,
+    /// The faces whose winding was reversed to orient the surface.
+    is_flipped: Vec<bool>,
 }
 
 impl<'a> WingedMesh<'a> {
-    /// Finds the edges of a mesh that passes [`Mesh::validate`].
+    /// Finds the edges of a mesh. If a triangle names a vertex that does not exist, which [`Mesh::validate`] reports,
+    /// the surface is empty.
     pub fn new(mesh: &'a Mesh) -> Self {
-        let halves = HalfEdgeMesh::new(Mesh::new(mesh.positions.clone(), mesh.triangles.clone()));
-        let mut edge_of = vec![EdgeId::NONE; halves.tails.len()];
-        for (side, edge) in halves.edges().zip(EdgeId::all(edge_of.len())) {
-            edge_of[side] = edge;
-            edge_of[halves.twin(side).unwrap_or(side)] = edge;
+        let manifold = HalfEdgeMesh::new(Mesh::new(mesh.positions.clone(), mesh.triangles.clone()));
+        let mut edge_of = vec![EdgeId::NONE; manifold.tails.len()];
+        for (half_edge, edge) in manifold.edges().zip(EdgeId::all(edge_of.len())) {
+            edge_of[half_edge] = edge;
+            if let Some(twin) = manifold.twin(half_edge) {
+                edge_of[twin] = edge;
+            }
         }
-        let absent = Wing { face: FaceId::NONE, previous: EdgeId::NONE, next: EdgeId::NONE };
-        let wing = |side: HalfEdgeId| Wing {
-            face: side.face(),
-            previous: edge_of[side.previous()],
-            next: edge_of[side.next()],
+        let wing = |half_edge: HalfEdgeId| Wing {
+            face: half_edge.face(),
+            previous: edge_of[half_edge.previous()],
+            next: edge_of[half_edge.next()],
         };
-        let edge = |side| Edge {
-            ends: [halves.tail(side), halves.head(side)],
-            wings: [wing(side), halves.twin(side).map_or(absent, wing)],
+        let winged_edge = |half_edge| WingedEdge {
+            tail: manifold.tail(half_edge),
+            head: manifold.head(half_edge),
+            left: wing(half_edge),
+            right: manifold.twin(half_edge).map_or(Wing::NONE, wing),
         };
         Self {
             source: mesh,
-            edges: halves.edges().map(edge).collect(),
-            vertex_edges: halves.firsts.iter().map(|&side| edge_of[side]).collect(),
+            edges: manifold.edges().map(winged_edge).collect(),
+            vertex_edges: manifold.vertex_half_edges.iter().map(|&half_edge| edge_of[half_edge]).collect(),
             face_edges: edge_of.iter().copied().step_by(3).collect(),
-            positions: halves.positions,
-            turned: halves.turned,
+            positions: manifold.positions,
+            is_flipped: manifold.is_flipped,
         }
     }
 
@@ -83,7 +94,7 @@ impl<'a> WingedMesh<'a> {
     pub fn to_mesh(&self) -> Mesh {
         self.source.with_corners(self.faces().flat_map(|face| {
             let [a, b, c] = self.corners(face).map(|vertex| self.positions[vertex]);
-            if self.turned[face] { [a, c, b] } else { [a, b, c] }
+            if self.is_flipped[face] { [a, c, b] } else { [a, b, c] }
         }))
     }
 
@@ -109,55 +120,69 @@ impl<'a> WingedMesh<'a> {
 
     /// An edge's tail and head.
     pub fn ends(&self, edge: EdgeId) -> [VertexId; 2] {
-        self.edges[edge].ends
+        let WingedEdge { tail, head, .. } = self.edges[edge];
+        [tail, head]
     }
 
     /// The face to the left, going from tail to head.
     pub fn left(&self, edge: EdgeId) -> Wing {
-        self.edges[edge].wings[0]
+        self.edges[edge].left
     }
 
     /// The face to the right, which a boundary lacks.
     pub fn right(&self, edge: EdgeId) -> Option<Wing> {
-        Some(self.edges[edge].wings[1]).filter(|wing| wing.face.some().is_some())
-    }
-
-    /// 0 if a face is to the left of its edge, 1 if it is to the right.
-    fn hand(&self, edge: EdgeId, face: FaceId) -> usize {
-        usize::from(self.left(edge).face != face)
+        let right = self.edges[edge].right;
+        right.face.to_option().map(|_| right)
     }
 
     /// A face's edges, counter-clockwise.
     pub fn edges_of(&self, face: FaceId) -> [EdgeId; 3] {
         let first = self.face_edges[face];
-        let wing = self.edges[first].wings[self.hand(first, face)];
+        let WingedEdge { left, right, .. } = self.edges[first];
+        let wing = if left.face == face { left } else { right };
         [first, wing.next, wing.previous]
     }
 
     /// A face's vertices, wound like those of its neighbours.
     pub fn corners(&self, face: FaceId) -> [VertexId; 3] {
-        self.edges_of(face).map(|edge| self.ends(edge)[self.hand(edge, face)])
+        self.edges_of(face).map(|edge| {
+            let WingedEdge { tail, head, left, .. } = self.edges[edge];
+            if left.face == face { tail } else { head }
+        })
     }
 
     /// The edges at a vertex, counter-clockwise.
     pub fn edges_at(&self, vertex: VertexId) -> impl Iterator<Item = EdgeId> {
         let first = self.vertex_edges[vertex];
         successors(Some(first), move |&edge| {
-            let Edge { ends, wings } = self.edges[edge];
-            wings[usize::from(ends[0] != vertex)].previous.some().filter(|&next| next != first)
+            let WingedEdge { tail, left, right, .. } = self.edges[edge];
+            let next = if tail == vertex { left.previous } else { right.previous };
+            if next == first { None } else { next.to_option() }
         })
     }
 
     /// Checks the structure's invariants.
     pub fn is_sound(&self) -> bool {
-        let wings = |edge| [Some(self.left(edge)), self.right(edge)].into_iter().flatten();
-        let goes_round = |edge, wing: Wing| {
-            let of_face = self.edges_of(wing.face);
-            (0..3).any(|i| [wing.previous, edge, wing.next] == [i, i + 1, i + 2].map(|i| of_face[i % 3]))
-        };
-        let degree = |vertex| self.edges_at(vertex).filter(|&edge| self.ends(edge).contains(&vertex)).count();
-        self.edges().all(|edge| wings(edge).all(|wing| goes_round(edge, wing)))
-            && self.edges().flat_map(wings).count() == 3 * self.faces().len()
-            && self.vertices().map(degree).sum::<usize>() == 2 * self.edges.len()
+        let mut wings = 0;
+        for edge in self.edges() {
+            for wing in [Some(self.left(edge)), self.right(edge)].into_iter().flatten() {
+                if !self.agrees_with_its_face(edge, wing) {
+                    return false;
+                }
+                wings += 1;
+            }
+        }
+        let degrees: usize = self.vertices().map(|vertex| self.degree(vertex)).sum();
+        wings == 3 * self.faces().len() && degrees == 2 * self.edges.len()
+    }
+
+    fn agrees_with_its_face(&self, edge: EdgeId, wing: Wing) -> bool {
+        let [a, b, c] = self.edges_of(wing.face);
+        [[a, b, c], [b, c, a], [c, a, b]].contains(&[wing.previous, edge, wing.next])
+    }
+
+    /// How many of the edges that are found around a vertex do end at it.
+    fn degree(&self, vertex: VertexId) -> usize {
+        self.edges_at(vertex).filter(|&edge| self.ends(edge).contains(&vertex)).count()
     }
 }

@@ -40,9 +40,11 @@ fn the_bytes_do_not_depend_on_the_threads() {
 
 #[test]
 fn a_scene_becomes_one_mesh_with_its_materials_and_outsides() {
-    let (sandbox, bicycle) = (Sandbox::new(), repository("scenes/bicycle.toml"));
+    let sandbox = Sandbox::new();
+    let bicycle = repository("scenes/bicycle.toml");
     sandbox.run(&["mesh", "subdivide", &bicycle, "-o", "bicycle.obj", "--levels", "0"]);
-    let (scene, merged) = (info(&sandbox, &bicycle), info(&sandbox, "bicycle.obj"));
+    let scene = info(&sandbox, &bicycle);
+    let merged = info(&sandbox, "bicycle.obj");
     assert_eq!(merged["materials"], scene["materials"]);
     assert!((merged["area"].as_f64().unwrap() / scene["area"].as_f64().unwrap() - 1.0).abs() < 1e-4);
 
@@ -62,7 +64,8 @@ fn textures_are_written_beside_an_obj_and_ply_warns_of_their_loss() {
     );
     sandbox.run(&["mesh", "repair", "ring.toml", "-o", "my ring.obj"]);
     let written = info(&sandbox, "my ring.obj");
-    assert_eq!((&written["materials"], &written["textures"]), (&json!(["old paint"]), &json!(1)));
+    assert_eq!(written["materials"], json!(["old paint"]));
+    assert_eq!(written["textures"], json!(1));
     assert!(image::open(sandbox.path("my ring.texture1.png")).unwrap().into_rgb8() == texture);
     sandbox.run(&["mesh", "repair", "ring.toml", "-o", "ring.ply"]).says(&["warning", "no materials"]);
 }

@@ -2,9 +2,13 @@ use super::*;
 use crate::math::area_vector;
 use glam::DVec3;
 
-fn shape(mesh: &Mesh) -> (Option<i64>, usize, usize, usize) {
-    let counts = Topology::of(mesh);
-    (counts.genus, counts.components, counts.boundary_loops, counts.misoriented_edges)
+#[track_caller]
+fn assert_is_one_closed_surface(mesh: &Mesh, genus: i64) {
+    let topology = Topology::of(mesh);
+    assert_eq!(topology.genus, Some(genus));
+    assert_eq!(topology.components, 1);
+    assert_eq!(topology.boundary_loops, 0);
+    assert_eq!(topology.misoriented_edges, 0);
 }
 
 fn normal(mesh: &Mesh, face: usize) -> Vec3 {
@@ -36,7 +40,7 @@ fn subdivision_keeps_seams_closed_and_carries_uvs_and_materials() {
     let mut coarse = torus(4);
     coarse.slots = (0..coarse.triangles.len() as u32).map(|face| face % 3).collect();
     let finer = subdivide(&coarse, 2, &mut forbid).unwrap();
-    assert_eq!(shape(&finer), (Some(1), 1, 0, 0));
+    assert_is_one_closed_surface(&finer, 1);
     assert!((uv_area(&finer) - 1.0).abs() < 1e-5);
     assert!(finer.slots.chunks(16).map(|parts| parts[15]).eq(coarse.slots.iter().copied()));
     assert!(subdivide(&coarse, 40, &mut forbid).unwrap_err().message().contains("over the limit"));
@@ -44,8 +48,8 @@ fn subdivision_keeps_seams_closed_and_carries_uvs_and_materials() {
 
 #[test]
 fn the_winding_of_faces_does_not_change_their_subdivision() {
-    let [clean, mixed] =
-        [torus(4), with_turned_faces(torus(4), 3)].map(|mesh| subdivide(&mesh, 1, &mut forbid).unwrap());
+    let clean = subdivide(&torus(4), 1, &mut forbid).unwrap();
+    let mixed = subdivide(&with_turned_faces(torus(4), 3), 1, &mut forbid).unwrap();
     assert!(mixed.positions.iter().all(|&position| has_vertex(&clean, position)));
 }
 
@@ -56,9 +60,13 @@ fn what_is_no_manifold_is_edited_with_a_warning_and_does_not_tear() {
         let finer = subdivide(&mesh, 3, &mut |warning| warnings.push(warning)).unwrap();
         let coarser = simplify(&finer, finer.triangles.len() / 3, &mut |warning| warnings.push(warning)).unwrap();
         assert!(warnings.len() == 2 && warnings.iter().all(|warning| warning.message().contains("cut at")));
-        let [before, fine, coarse] = [&mesh, &finer, &coarser].map(Topology::of);
-        assert_eq!((fine.euler, fine.boundary_edges), (before.euler, 8 * before.boundary_edges));
-        assert_eq!((coarse.euler, coarse.closed), (before.euler, before.closed));
+        let before = Topology::of(&mesh);
+        let fine = Topology::of(&finer);
+        assert_eq!(fine.euler, before.euler);
+        assert_eq!(fine.boundary_edges, 8 * before.boundary_edges);
+        let coarse = Topology::of(&coarser);
+        assert_eq!(coarse.euler, before.euler);
+        assert_eq!(coarse.closed, before.closed);
     }
 }
 
@@ -79,7 +87,8 @@ fn tangles_can_be_edited() {
 fn a_simplified_sphere_stays_round_and_faces_outwards() {
     for (target, most_error) in [(600, 0.012), (60, 0.12)] {
         let coarser = simplify(&sphere(5), target, &mut forbid).unwrap();
-        assert_eq!((coarser.triangles.len(), shape(&coarser)), (target, (Some(0), 1, 0, 0)));
+        assert_eq!(coarser.triangles.len(), target);
+        assert_is_one_closed_surface(&coarser, 0);
         assert!(coarser.positions.iter().all(|position| position.length() < 1.0 + most_error));
         assert!(
             (0..target).all(|face| normal(&coarser, face).normalize().dot(coarser.corners(face)[0]) > 1.0 - most_error)
@@ -92,7 +101,8 @@ fn simplification_stops_before_it_changes_the_genus() {
     for (mesh, genus) in [(sphere(3), 0), (torus(12), 1), (subdivide(&double_torus(), 2, &mut forbid).unwrap(), 2)] {
         let mut warnings = 0;
         let coarser = simplify(&mesh, 1, &mut |_| warnings += 1).unwrap();
-        assert_eq!((shape(&coarser), warnings), ((Some(genus), 1, 0, 0), 1));
+        assert_is_one_closed_surface(&coarser, genus);
+        assert_eq!(warnings, 1);
         assert!(coarser.triangles.len() < 80, "{} for genus {genus}", coarser.triangles.len());
     }
 }
@@ -100,7 +110,7 @@ fn simplification_stops_before_it_changes_the_genus() {
 #[test]
 fn simplification_keeps_seams_and_the_texture_in_place() {
     let coarser = simplify(&torus(40), 500, &mut forbid).unwrap();
-    assert_eq!(shape(&coarser), (Some(1), 1, 0, 0));
+    assert_is_one_closed_surface(&coarser, 1);
     assert!((uv_area(&coarser) - 1.0).abs() < 1e-5);
     let slip = |(at, uv): (&Vec3, &Vec2)| at.truncate().angle_to(Vec2::from_angle(uv.x * TAU)).abs();
     let worst = coarser.positions.iter().zip(&coarser.uvs).map(slip).fold(0.0, f32::max);

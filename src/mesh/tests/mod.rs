@@ -1,5 +1,6 @@
 //! Meshes whose topology is known, and the tests of all that is built from a mesh.
 
+mod bad_input;
 mod editing;
 mod structures;
 
@@ -9,15 +10,20 @@ use std::f32::consts::TAU;
 
 /// A sheet over the unit square, with those coordinates as its UVs. Where its edges meet, it has seams.
 fn sheet([columns, rows]: [u32; 2], place: impl Fn(u32, u32) -> Vec3) -> Mesh {
-    let points = || (0..=rows).flat_map(|row| (0..=columns).map(move |column| (column, row)));
-    let cell = |(column, row): (u32, u32)| {
-        let [a, b, c, d] = [(0, 0), (1, 0), (1, 1), (0, 1)].map(|(x, y)| (row + y) * (columns + 1) + column + x);
-        [[a, b, c], [a, c, d]]
-    };
-    let triangles = points().filter(|&(column, row)| column < columns && row < rows).flat_map(cell).collect();
-    let uvs =
-        points().map(|(column, row)| Vec2::new(column as f32 / columns as f32, row as f32 / rows as f32)).collect();
-    Mesh { uvs, ..Mesh::new(points().map(|(column, row)| place(column, row)).collect(), triangles) }
+    let mut mesh = Mesh::default();
+    for row in 0..=rows {
+        for column in 0..=columns {
+            let vertex = mesh.positions.len() as u32;
+            let above = vertex + columns + 1;
+            mesh.positions.push(place(column, row));
+            mesh.uvs.push(Vec2::new(column as f32 / columns as f32, row as f32 / rows as f32));
+            if column < columns && row < rows {
+                mesh.triangles.push([vertex, vertex + 1, above + 1]);
+                mesh.triangles.push([vertex, above + 1, above]);
+            }
+        }
+    }
+    mesh
 }
 
 fn square(cells: u32) -> Mesh {
@@ -42,23 +48,32 @@ fn mobius_strip() -> Mesh {
 }
 
 fn joined(parts: impl IntoIterator<Item = Mesh>) -> Mesh {
-    parts.into_iter().fold(Mesh::default(), |mut all, part| {
-        all.triangles.extend(part.triangles.iter().map(|triangle| triangle.map(|i| i + all.positions.len() as u32)));
+    let mut all = Mesh::default();
+    for part in parts {
+        let first = all.positions.len() as u32;
+        all.triangles.extend(part.triangles.iter().map(|triangle| triangle.map(|vertex| first + vertex)));
         all.positions.extend(part.positions);
-        all
-    })
+    }
+    all
 }
 
 /// The skin of some unit cubes, each side with vertices of its own.
 fn voxels(cells: &[[i8; 3]]) -> Mesh {
     let cells: Vec<_> = cells.iter().map(|cell| Vec3::from(cell.map(f32::from))).collect();
-    let sides = cells.iter().flat_map(|&cell| (0..6).map(move |side| (cell, side % 3, [1.0, -1.0][side / 3])));
-    joined(sides.filter(|&(cell, axis, sign)| !cells.contains(&(cell + Vec3::AXES[axis] * sign))).map(
-        |(cell, axis, sign)| {
-            let [out, u, v] = [0, 1, 2].map(|step| Vec3::AXES[(axis + step) % 3]);
-            sheet([1, 1], |x, y| cell + (out / 2.0 + u * (x as f32 - 0.5)) * sign + v * (y as f32 - 0.5))
-        },
-    ))
+    let mut sides = Vec::new();
+    for &cell in &cells {
+        for sign in [1.0, -1.0] {
+            for axis in 0..3 {
+                let out = Vec3::AXES[axis] * sign;
+                let u = Vec3::AXES[(axis + 1) % 3] * sign;
+                let v = Vec3::AXES[(axis + 2) % 3];
+                if !cells.contains(&(cell + out)) {
+                    sides.push(sheet([1, 1], |x, y| cell + out / 2.0 + u * (x as f32 - 0.5) + v * (y as f32 - 0.5)));
+                }
+            }
+        }
+    }
+    joined(sides)
 }
 
 fn cube() -> Mesh {
@@ -72,7 +87,9 @@ fn double_torus() -> Mesh {
 
 fn sphere(levels: u32) -> Mesh {
     let mut mesh = subdivide(&cube(), levels, &mut forbid).unwrap();
-    mesh.positions.iter_mut().for_each(|position| *position = position.normalize());
+    for position in &mut mesh.positions {
+        *position = position.normalize();
+    }
     mesh
 }
 
@@ -88,7 +105,9 @@ fn tangle(seed: u64) -> Mesh {
 }
 
 fn with_turned_faces(mut mesh: Mesh, every: usize) -> Mesh {
-    mesh.triangles.iter_mut().step_by(every).for_each(|triangle| triangle.reverse());
+    for triangle in mesh.triangles.iter_mut().step_by(every) {
+        triangle.reverse();
+    }
     mesh
 }
 

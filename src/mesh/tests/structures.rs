@@ -35,13 +35,15 @@ fn edge_counts_equal_those_by_brute_force() {
         let mut faces_at = BTreeMap::<_, usize>::new();
         let faces = (0..mesh.triangles.len()).map(|face| mesh.corners(face).map(|at| at.to_array().map(f32::to_bits)));
         for [a, b, c] in faces.filter(|[a, b, c]| a != b && b != c && c != a) {
-            [(a, b), (b, c), (c, a)]
-                .into_iter()
-                .for_each(|(a, b)| *faces_at.entry((a.min(b), a.max(b))).or_default() += 1);
+            for [from, to] in [[a, b], [b, c], [c, a]] {
+                *faces_at.entry([from.min(to), from.max(to)]).or_default() += 1;
+            }
         }
-        let (counts, with) = (Topology::of(&mesh), |faces| faces_at.values().filter(|&&count| count == faces).count());
-        assert_eq!((counts.edges, counts.boundary_edges), (faces_at.len(), with(1)));
-        assert_eq!(counts.non_manifold_edges, faces_at.len() - with(1) - with(2));
+        let edges_with = |faces| faces_at.values().filter(|&&count| count == faces).count();
+        let counts = Topology::of(&mesh);
+        assert_eq!(counts.edges, faces_at.len());
+        assert_eq!(counts.boundary_edges, edges_with(1));
+        assert_eq!(counts.non_manifold_edges, faces_at.len() - edges_with(1) - edges_with(2));
     }
 }
 
@@ -49,8 +51,9 @@ fn edge_counts_equal_those_by_brute_force() {
 fn every_structure_is_sound_and_gives_any_mesh_back() {
     let known = [torus(5), with_turned_faces(torus(4), 3), mobius_strip(), bow_tie(), double_torus(), Mesh::default()];
     for mesh in known.into_iter().chain((0..200).map(tangle)) {
-        let (neighbors, winged, halves) =
-            (NeighborMesh::new(&mesh), WingedMesh::new(&mesh), HalfEdgeMesh::new(mesh.clone()));
+        let neighbors = NeighborMesh::new(&mesh);
+        let winged = WingedMesh::new(&mesh);
+        let halves = HalfEdgeMesh::new(mesh.clone());
         assert!(neighbors.is_sound() && winged.is_sound() && halves.is_sound(), "{mesh:?}");
         assert!([neighbors.to_mesh(), winged.to_mesh(), halves.into_mesh()].iter().all(|back| *back == mesh));
     }
@@ -73,7 +76,8 @@ fn creases_part_normals_and_seams_do_not() {
     let mut smooth = sharp.clone();
     sharp.crease_normals(89.0);
     smooth.crease_normals(90.0);
-    assert_eq!((sharp.positions.len(), smooth.positions.len()), (24, 8));
+    assert_eq!(sharp.positions.len(), 24);
+    assert_eq!(smooth.positions.len(), 8);
     assert!(sharp.normals.iter().all(|normal| normal.abs().max_element() > 0.999_99));
     assert!(smooth.normals.iter().zip(&smooth.positions).all(|(normal, at)| normal.abs_diff_eq(at.normalize(), 1e-6)));
 

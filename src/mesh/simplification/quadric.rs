@@ -9,7 +9,7 @@ pub(super) struct Quadric {
     /// `A`'s entries xx, yy and zz.
     diagonal: DVec3,
     /// `A`'s entries xy, yz and zx.
-    mixed: DVec3,
+    off_diagonal: DVec3,
     b: DVec3,
     c: f64,
     /// The area or length of what it measures the distance to.
@@ -31,32 +31,46 @@ impl Quadric {
         Self::new(point, direction, 1.0, -1.0, length)
     }
 
-    /// Zero at `point`, with `A = weight * (all_ways * I + along * axis * axis^T)`.
-    fn new(point: DVec3, axis: DVec3, all_ways: f64, along: f64, weight: f64) -> Self {
-        let diagonal = (axis * axis * along + all_ways) * weight;
-        let mixed = axis * DVec3::new(axis.y, axis.z, axis.x) * (along * weight);
-        let b = (axis * (along * axis.dot(point)) + point * all_ways) * weight;
-        Self { diagonal, mixed, b, c: b.dot(point), weight }
+    /// Zero at `point`, with `A = weight * (isotropic * I + along * axis * axis^T)`.
+    fn new(point: DVec3, axis: DVec3, isotropic: f64, along: f64, weight: f64) -> Self {
+        let diagonal = (axis * axis * along + isotropic) * weight;
+        let off_diagonal = axis * DVec3::new(axis.y, axis.z, axis.x) * (along * weight);
+        let b = (axis * (along * axis.dot(point)) + point * isotropic) * weight;
+        Self { diagonal, off_diagonal, b, c: b.dot(point), weight }
     }
 
     /// The mean squared distance of a point.
     #[inline]
     pub fn error(&self, point: DVec3) -> f64 {
         let rolled = DVec3::new(point.y, point.z, point.x);
-        let sum = point.dot(self.diagonal * point + (self.mixed * rolled - self.b) * 2.0) + self.c;
+        let sum = point.dot(self.diagonal * point + (self.off_diagonal * rolled - self.b) * 2.0) + self.c;
         (sum / self.weight).max(0.0)
     }
 
     /// The point of least error, by an LDL factorisation, which stays accurate where `A` is nearly singular.
     #[inline]
     pub fn minimum(&self) -> DVec3 {
-        let ([xx, yy, zz], [xy, yz, zx]) = (self.diagonal.to_array(), self.mixed.to_array());
-        let (y_on_x, z_on_x) = (xy / xx, zx / xx);
-        let (yy, yz, b_y) = (yy - y_on_x * xy, yz - y_on_x * zx, self.b.y - y_on_x * self.b.x);
-        let z_on_y = yz / yy;
-        let z = (self.b.z - z_on_x * self.b.x - z_on_y * b_y) / (zz - z_on_x * zx - z_on_y * yz);
-        let y = b_y / yy - z_on_y * z;
-        DVec3::new(self.b.x / xx - y_on_x * y - z_on_x * z, y, z)
+        let [xx, yy, zz] = self.diagonal.to_array();
+        let [xy, yz, zx] = self.off_diagonal.to_array();
+
+        // A = L D L^T, where D's first entry is `xx`.
+        let l_yx = xy / xx;
+        let l_zx = zx / xx;
+        let d_y = yy - l_yx * xy;
+        let reduced_yz = yz - l_yx * zx;
+        let l_zy = reduced_yz / d_y;
+        let d_z = zz - l_zx * zx - l_zy * reduced_yz;
+
+        // Forward substitution.
+        let b_x = self.b.x;
+        let b_y = self.b.y - l_yx * b_x;
+        let b_z = self.b.z - l_zx * b_x - l_zy * b_y;
+
+        // Back substitution.
+        let z = b_z / d_z;
+        let y = b_y / d_y - l_zy * z;
+        let x = b_x / xx - l_yx * y - l_zx * z;
+        DVec3::new(x, y, z)
     }
 }
 
@@ -67,7 +81,7 @@ impl Add for Quadric {
     fn add(self, other: Self) -> Self {
         Self {
             diagonal: self.diagonal + other.diagonal,
-            mixed: self.mixed + other.mixed,
+            off_diagonal: self.off_diagonal + other.off_diagonal,
             b: self.b + other.b,
             c: self.c + other.c,
             weight: self.weight + other.weight,
