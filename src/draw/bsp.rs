@@ -2,11 +2,12 @@
 //!
 //! The eye is known, so the tree is walked as it is built and never stored.
 
-use super::facets::Facet;
-use super::planes::{Cutter, choose};
-use super::{TOLERANCE, walk};
+use super::facets::{Facet, Fragment};
+use super::limit::check_limit;
+use super::split_planes::{self, PartitionPlane};
+use super::tolerance::TOLERANCE;
 use crate::accel::PlaneStrategy;
-use crate::math::{Polygon, Side};
+use crate::math::Side;
 use crate::{Result, limits};
 use serde::Serialize;
 
@@ -21,65 +22,65 @@ pub struct TreeStats {
     pub depth: usize,
 }
 
-/// A facet, or a part of one.
-pub(super) struct Piece {
-    pub corners: Polygon,
-    pub facet: usize,
+/// What is left to do. These are kept on a stack of their own, as the tree may be too deep for recursion.
+enum BspStep {
+    Split { fragments: Vec<Fragment>, depth: usize },
+    Paint(Vec<Fragment>),
 }
 
-impl Piece {
-    pub fn of(facets: &[Facet], facet: usize) -> Self {
-        Self { corners: facets[facet].corners.clone(), facet }
-    }
+/// The fragments beyond a plane, in it and before it, each in the order given.
+#[derive(Default)]
+struct SplitFragments {
+    far: Vec<Fragment>,
+    coplanar: Vec<Fragment>,
+    near: Vec<Fragment>,
+    cuts: usize,
 }
 
-enum Task {
-    Sort { pieces: Vec<Piece>, depth: usize },
-    Paint(Vec<Piece>),
-}
-
-/// The chosen facets in pieces, of which none hides a later one.
+/// The chosen facets in fragments, of which none is hidden by an earlier one.
 pub(super) fn back_to_front(
     facets: &[Facet],
     chosen: &[usize],
     strategy: PlaneStrategy,
-) -> Result<(Vec<Piece>, TreeStats)> {
-    let (mut painted, mut stats) = (Vec::new(), TreeStats { strategy, cuts: 0, depth: 0 });
-    let mut tasks =
-        vec![Task::Sort { pieces: chosen.iter().map(|&facet| Piece::of(facets, facet)).collect(), depth: 1 }];
-    while let Some(task) = tasks.pop() {
-        match task {
+) -> Result<(Vec<Fragment>, TreeStats)> {
+    let mut painted = Vec::new();
+    let mut stats = TreeStats { strategy, cuts: 0, depth: 0 };
+    let whole = |&facet: &usize| Fragment { corners: facets[facet].corners.clone(), facet };
+    let mut steps = vec![BspStep::Split { fragments: chosen.iter().map(whole).collect(), depth: 1 }];
+    while let Some(step) = steps.pop() {
+        match step {
             // Of facets in one plane the first is to show, and so is painted last.
-            Task::Paint(pieces) => painted.extend(pieces.into_iter().rev()),
-            Task::Sort { pieces, .. } if pieces.is_empty() => {}
-            Task::Sort { pieces, depth } => {
-                let cutter = choose(&pieces, facets, strategy);
-                let [far, level, near] = partition(pieces, cutter, &mut stats.cuts);
-                walk::check(limits::DRAWING_CUTS, stats.cuts as u64)?;
+            BspStep::Paint(fragments) => painted.extend(fragments.into_iter().rev()),
+            BspStep::Split { fragments, .. } if fragments.is_empty() => {}
+            BspStep::Split { fragments, depth } => {
+                let plane = split_planes::choose(&fragments, facets, strategy);
+                let SplitFragments { far, coplanar, near, cuts } = split(fragments, plane);
+                stats.cuts += cuts;
                 stats.depth = stats.depth.max(depth);
-                let below = |pieces| Task::Sort { pieces, depth: depth + 1 };
-                tasks.extend([below(near), Task::Paint(level), below(far)]);
+                check_limit(limits::DRAWING_CUTS, stats.cuts as u64)?;
+                steps.push(BspStep::Split { fragments: near, depth: depth + 1 });
+                steps.push(BspStep::Paint(coplanar));
+                steps.push(BspStep::Split { fragments: far, depth: depth + 1 });
             }
         }
     }
     Ok((painted, stats))
 }
 
-/// The pieces beyond a plane, in it and before it, each in the order given.
-fn partition(pieces: Vec<Piece>, cutter: Cutter, cuts: &mut usize) -> [Vec<Piece>; 3] {
-    let (mut far, mut level, mut near) = (Vec::new(), Vec::new(), Vec::new());
-    for piece in pieces {
-        match cutter.side(&piece) {
-            Side::Front => far.push(piece),
-            Side::On => level.push(piece),
-            Side::Back => near.push(piece),
+fn split(fragments: Vec<Fragment>, partition: PartitionPlane) -> SplitFragments {
+    let mut sides = SplitFragments::default();
+    for fragment in fragments {
+        match partition.side(&fragment) {
+            Side::Front => sides.far.push(fragment),
+            Side::On => sides.coplanar.push(fragment),
+            Side::Back => sides.near.push(fragment),
             Side::Both => {
-                let [beyond, before] = cutter.plane.split(&piece.corners, TOLERANCE);
-                far.push(Piece { corners: beyond, ..piece });
-                near.push(Piece { corners: before, ..piece });
-                *cuts += 1;
+                let [beyond, before] = partition.plane.split(&fragment.corners, TOLERANCE);
+                sides.far.push(Fragment { corners: beyond, ..fragment });
+                sides.near.push(Fragment { corners: before, ..fragment });
+                sides.cuts += 1;
             }
         }
     }
-    [far, level, near]
+    sides
 }

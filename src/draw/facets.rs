@@ -1,44 +1,77 @@
 //! The parts of triangles that are in view, in picture space.
 
-use super::lens::Lens;
-use crate::math::{DAabb, Plane, Polygon, area_vector};
+use super::projector::Projector;
+use crate::math::{DAabb, Plane, Polygon, area_vector, parallel};
 use glam::DVec3;
-use rayon::prelude::*;
 
 /// A facet that covers fewer square pixels than this is seen edge on.
 const LEAST_AREA: f64 = 1e-9;
+const TRIANGLES_PER_TASK: usize = 1 << 12;
 
-/// A clipped triangle in the camera's space.
-pub(super) struct Outline {
+/// The part of a triangle that is in view, in the camera's space.
+pub(super) struct ClippedTriangle {
     pub corners: Polygon,
-    pub instance: usize,
+    /// Its mesh's place among those in view.
+    pub mesh: usize,
     pub triangle: usize,
 }
 
-/// A clipped triangle in picture space, wound so that its plane faces away from the eye.
+/// A [`ClippedTriangle`] in picture space, wound so that its plane faces away from the eye.
 pub(super) struct Facet {
     pub corners: Polygon,
     pub plane: Plane,
-    pub instance: usize,
+    pub mesh: usize,
     pub triangle: usize,
 }
 
-/// Projects outlines, once the lens has been told how far away they typically are.
-pub(super) fn project(outlines: Vec<Outline>, lens: &mut Lens) -> Vec<Facet> {
-    let mut distances: Vec<f64> = outlines.iter().map(|outline| centroid(&outline.corners).z).collect();
-    if !distances.is_empty() {
-        lens.typical_distance = *distances.select_nth_unstable_by(outlines.len() / 2, f64::total_cmp).1;
-    }
-    let facet = |Outline { mut corners, instance, triangle }| {
-        corners.iter_mut().for_each(|corner| *corner = lens.project(*corner));
-        let area = area_vector(&corners).z;
-        if area < 0.0 {
+/// A facet, or a part of one that the BSP tree has cut off.
+pub(super) struct Fragment {
+    pub corners: Polygon,
+    pub facet: usize,
+}
+
+impl Facet {
+    /// `None` if the triangle is seen edge on.
+    fn of(clipped: &ClippedTriangle, projector: &Projector) -> Option<Self> {
+        let mut corners = Polygon::from(clipped.corners.as_slice());
+        for corner in &mut corners {
+            *corner = projector.project(*corner);
+        }
+        let signed_area = area_vector(&corners).z;
+        if signed_area.abs() < LEAST_AREA {
+            return None;
+        }
+        if signed_area < 0.0 {
             corners.reverse();
         }
-        let plane = Plane::of(&corners).filter(|_| area.abs() >= LEAST_AREA)?;
-        Some(Facet { corners, plane, instance, triangle })
-    };
-    outlines.into_par_iter().filter_map(facet).collect()
+        let plane = Plane::of(&corners)?;
+        Some(Self { corners, plane, mesh: clipped.mesh, triangle: clipped.triangle })
+    }
+}
+
+/// How far in front of the camera the middle one of some triangles is.
+pub(super) fn median_depth(triangles: &[ClippedTriangle]) -> Option<f64> {
+    if triangles.is_empty() {
+        return None;
+    }
+    let mut depths: Vec<f64> = triangles.iter().map(|triangle| centroid(&triangle.corners).z).collect();
+    let (_, median, _) = depths.select_nth_unstable_by(triangles.len() / 2, f64::total_cmp);
+    Some(*median)
+}
+
+/// The facets of some triangles, in the same order.
+pub(super) fn project(triangles: Vec<ClippedTriangle>, projector: &Projector) -> Vec<Facet> {
+    let batches = parallel::map_ranges(triangles.len(), TRIANGLES_PER_TASK, |range| {
+        let mut batch = Vec::with_capacity(range.len());
+        batch.extend(triangles[range].iter().filter_map(|triangle| Facet::of(triangle, projector)));
+        batch
+    });
+    drop(triangles);
+    let mut facets = Vec::with_capacity(batches.iter().map(Vec::len).sum());
+    for mut batch in batches {
+        facets.append(&mut batch);
+    }
+    facets
 }
 
 /// The mean of the corners.
@@ -50,10 +83,17 @@ pub(super) fn bounds(corners: &[DVec3]) -> DAabb {
     DAabb::around(corners.iter().copied())
 }
 
-/// The planes through the eye and each side of a polygon that is wound like a facet, facing inwards.
-pub(super) fn walls(corners: &[DVec3]) -> impl Iterator<Item = Plane> {
-    let sides = corners.iter().zip(corners.iter().cycle().skip(1));
-    sides.filter_map(|(&from, &to)| {
-        Some(Plane::through(from, (to - from).truncate().perp().try_normalize()?.extend(0.0)))
+/// The ends of each edge of a polygon.
+#[inline]
+pub(super) fn edges(corners: &[DVec3]) -> impl Iterator<Item = [DVec3; 2]> {
+    let successors = corners.iter().cycle().skip(1);
+    corners.iter().zip(successors).map(|(&from, &to)| [from, to])
+}
+
+/// The planes through the eye and each edge of a polygon that is wound like a facet, facing inwards.
+pub(super) fn edge_planes(corners: &[DVec3]) -> impl Iterator<Item = Plane> {
+    edges(corners).filter_map(|[from, to]| {
+        let inwards = (to - from).truncate().perp().try_normalize()?;
+        Some(Plane::through(from, inwards.extend(0.0)))
     })
 }

@@ -1,159 +1,130 @@
-//! What hides what. A facet hides all that lies within its walls and behind its plane.
+//! Hidden-surface removal. A facet hides all that lies within the planes of its edges and behind its own.
 
-use super::TOLERANCE;
-use super::box_tree::BoxTree;
-use super::facets::{Facet, bounds, walls};
-use crate::math::{DAabb, Plane, Polygon, Side};
-use glam::{DVec2, DVec3};
-use rayon::prelude::*;
+use super::facet_bvh::FacetBvh;
+use super::facets::{Facet, bounds, edge_planes};
+use super::tolerance::TOLERANCE;
+use crate::math::{DAabb, Plane, Polygon, Side, parallel};
 use smallvec::SmallVec;
 
-/// A facet that takes more tests or falls into more scraps than this is left for the BSP tree to sort.
+/// The fewest polygons or segments that are worth a task. One alone may have thousands of occluders.
+pub(super) const GRAIN: usize = 8;
+/// A facet that takes more tests or falls into more pieces than this is left for the BSP tree to sort.
 const MOST_TESTS: usize = 400;
-const MOST_SCRAPS: usize = 24;
-/// A stretch of a line beside a hidden one is hidden too if it has fewer pixels than this.
-const SHORTEST_GLIMPSE: f64 = 25.0 * TOLERANCE;
+const MOST_PIECES: usize = 24;
 
-/// For lines, walls allow for rounding alone: a silhouette may stand out from the face before it by a mere sliver.
-const WALL_TOLERANCE: f64 = 1e-6;
-
-/// How much of a facet is seen.
+/// How much of a polygon is seen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Visibility {
-    Whole,
-    /// Some of it, or too hard to tell.
-    Partial,
-    None,
+    Visible,
+    /// Or too hard to tell.
+    PartlyHidden,
+    Hidden,
 }
 
-/// A stretch of a line.
-pub(super) struct Stretch {
-    pub ends: [DVec2; 2],
-    pub is_hidden: bool,
-}
-
+/// All facets, as things that may hide others.
 pub(super) struct Occluders {
     pub facets: Vec<Facet>,
-    tree: BoxTree,
+    pub bvh: FacetBvh,
 }
 
 impl Occluders {
     pub fn new(facets: Vec<Facet>) -> Self {
-        Self { tree: BoxTree::new(&facets), facets }
+        Self { bvh: FacetBvh::new(&facets), facets }
     }
 
-    pub fn visibility(&self) -> Vec<Visibility> {
-        (0..self.facets.len())
-            .into_par_iter()
-            .map(|facet| self.visibility_of(&self.facets[facet].corners, facet))
-            .collect()
+    pub fn visibility_of_facets(&self) -> Vec<Visibility> {
+        parallel::map(self.facets.len(), GRAIN, |facet| self.visibility_of(&self.facets[facet].corners, facet))
     }
 
-    /// Cuts away what the others hide of a facet or a piece of it, and sees what is left.
+    /// Subtracts what the others hide from a facet or a fragment of it, and sees what is left.
     pub fn visibility_of(&self, corners: &Polygon, facet: usize) -> Visibility {
-        let mut scraps = vec![corners.clone()];
-        let (mut reach, mut visibility, mut search) =
-            (bounds(&scraps[0]), Visibility::Whole, self.tree.search(corners));
+        let mut pieces = vec![corners.clone()];
+        let mut pieces_bounds = bounds(corners);
+        let mut visibility = Visibility::Visible;
+        let mut query = self.bvh.query(corners);
         for _ in 0..MOST_TESTS {
-            let Some(other) = search.next(|occluder| may_hide(occluder, &reach)) else { return visibility };
-            // Of two faces in one plane the earlier one shows, as it does for a ray.
-            if other == facet || !cut_away(&mut scraps, &self.facets[other], other < facet) {
+            let Some(occluder) = query.next(|aabb| may_hide(aabb, &pieces_bounds)) else { return visibility };
+            if occluder == facet {
                 continue;
             }
-            match scraps.len() {
-                0 => return Visibility::None,
-                MOST_SCRAPS.. => break,
-                _ => (reach, visibility) = (DAabb::around(scraps.iter().flatten().copied()), Visibility::Partial),
+            // Of two faces in one plane the earlier one shows, as it does for a ray.
+            let volume = OcclusionVolume::of(&self.facets[occluder], occluder < facet);
+            if !volume.subtract_from(&mut pieces) {
+                continue;
             }
-        }
-        Visibility::Partial
-    }
-
-    /// Divides a segment into its visible and hidden stretches.
-    pub fn divide(&self, ends: [DVec3; 2]) -> SmallVec<[Stretch; 1]> {
-        let (start, (direction, length)) = (ends[0].truncate(), (ends[1] - ends[0]).truncate().normalize_and_length());
-        let at = |along: f64| if along >= length { ends[1].truncate() } else { start + direction * along };
-        let mut stretches = SmallVec::new();
-        let mut add = |from, to, is_hidden| {
-            stretches.extend((from < to).then(|| Stretch { ends: [at(from), at(to)], is_hidden }));
-        };
-        let mut hidden_from = 0.0;
-        for [from, to] in self.visible_spans(ends, direction, length) {
-            add(hidden_from, from, true);
-            add(from, to, false);
-            hidden_from = to;
-        }
-        add(hidden_from, length, true);
-        stretches
-    }
-
-    /// In order, as pixels from the start.
-    fn visible_spans(&self, ends: [DVec3; 2], direction: DVec2, length: f64) -> SmallVec<[[f64; 2]; 4]> {
-        let (start, reach, across) = (ends[0].truncate(), bounds(&ends), direction.perp());
-        let is_near_line = |occluder: &DAabb| {
-            let half_width = occluder.size().truncate().dot(across.abs()) / 2.0;
-            (occluder.center().truncate() - start).dot(across).abs() <= half_width + TOLERANCE
-        };
-        let (mut spans, mut search) = (SmallVec::from_slice(&[[0.0, length]]), self.tree.search(&ends));
-        while !spans.is_empty()
-            && let Some(facet) = search.next(|occluder| may_hide(occluder, &reach) && is_near_line(occluder))
-        {
-            if let Some(hidden) = hidden_part(ends, &self.facets[facet]) {
-                let [from, to] = hidden.map(|end| (end.truncate() - start).dot(direction));
-                let outside = |&[low, high]: &[f64; 2]| [[low, high.min(from)], [low.max(to), high]];
-                spans = spans.iter().flat_map(outside).filter(|[low, high]| high - low >= SHORTEST_GLIMPSE).collect();
+            if pieces.is_empty() {
+                return Visibility::Hidden;
             }
+            if pieces.len() >= MOST_PIECES {
+                break;
+            }
+            pieces_bounds = DAabb::around(pieces.iter().flatten().copied());
+            visibility = Visibility::PartlyHidden;
         }
-        spans
+        Visibility::PartlyHidden
     }
 }
 
+/// Whether something in one box may lie in front of something in another.
 #[inline]
-fn may_hide(occluder: &DAabb, thing: &DAabb) -> bool {
-    occluder.min.cmple(thing.max + TOLERANCE).all()
-        && occluder.max.truncate().cmpge(thing.min.truncate() - TOLERANCE).all()
+pub(super) fn may_hide(occluder: &DAabb, occludee: &DAabb) -> bool {
+    occluder.min.cmple(occludee.max + TOLERANCE).all()
+        && occluder.max.truncate().cmpge(occludee.min.truncate() - TOLERANCE).all()
 }
 
-/// A facet hides no line that lies in its plane, such as its own edges, but does hide one straight behind those.
-fn hidden_part(ends: [DVec3; 2], facet: &Facet) -> Option<[DVec3; 2]> {
-    let is_behind = |ends: &[DVec3; 2]| matches!(facet.plane.side(ends, TOLERANCE), Side::Front | Side::Both);
-    let ends = Some(ends).filter(is_behind)?;
-    let within = walls(&facet.corners).try_fold(ends, |ends, wall| wall.clip_segment(ends, WALL_TOLERANCE))?;
-    facet.plane.clip_segment(Some(within).filter(is_behind)?, TOLERANCE)
+/// The space that a facet hides, which is in front of all of these planes.
+struct OcclusionVolume {
+    edge_planes: SmallVec<[Plane; 4]>,
+    facet_plane: Plane,
+    hides_coplanar: bool,
 }
 
-/// Takes what a facet hides out of some scraps, and returns whether there was any.
-fn cut_away(scraps: &mut Vec<Polygon>, facet: &Facet, wins_ties: bool) -> bool {
-    let walls: SmallVec<[Plane; 4]> = walls(&facet.corners).collect();
-    let mut has_cut = false;
-    for index in (0..scraps.len()).rev() {
-        if let Some(rest) = unhidden_parts(&scraps[index], &walls, facet.plane, wins_ties) {
-            scraps.swap_remove(index);
-            scraps.extend(rest);
-            has_cut = true;
-        }
+impl OcclusionVolume {
+    #[inline]
+    fn of(facet: &Facet, hides_coplanar: bool) -> Self {
+        Self { edge_planes: edge_planes(&facet.corners).collect(), facet_plane: facet.plane, hides_coplanar }
     }
-    has_cut
-}
 
-/// What lies outside some walls or before a plane, or `None` if that is all of the scrap.
-fn unhidden_parts(scrap: &Polygon, walls: &[Plane], plane: Plane, wins_ties: bool) -> Option<SmallVec<[Polygon; 4]>> {
-    let is_clear_of = |wall: &Plane| matches!(wall.side(scrap, TOLERANCE), Side::Back | Side::On);
-    if walls.iter().any(is_clear_of) || plane.side(scrap, TOLERANCE) == Side::Back {
-        return None;
-    }
-    let (mut within, mut outside) = (scrap.clone(), SmallVec::new());
-    for (index, &bound) in walls.iter().chain([&plane]).enumerate() {
-        match bound.side(&within, TOLERANCE) {
-            Side::Front => {}
-            Side::On if wins_ties && index == walls.len() => {}
-            Side::On | Side::Back => return None,
-            Side::Both => {
-                let [front, back] = bound.split(&within, TOLERANCE);
-                within = front;
-                outside.push(back);
+    /// Returns whether any piece has lost something.
+    fn subtract_from(&self, pieces: &mut Vec<Polygon>) -> bool {
+        let mut has_cut = false;
+        for index in (0..pieces.len()).rev() {
+            if let Some(outside) = self.parts_outside(&pieces[index]) {
+                pieces.swap_remove(index);
+                pieces.extend(outside);
+                has_cut = true;
             }
         }
+        has_cut
     }
-    Some(outside)
+
+    /// The parts of a polygon that are not hidden, or `None` if that is all of it.
+    fn parts_outside(&self, polygon: &Polygon) -> Option<SmallVec<[Polygon; 4]>> {
+        if self.is_separated_from(polygon) {
+            return None;
+        }
+        let mut inside = polygon.clone();
+        let mut outside = SmallVec::new();
+        for (index, plane) in self.edge_planes.iter().chain([&self.facet_plane]).enumerate() {
+            let is_facet_plane = index == self.edge_planes.len();
+            match plane.side(&inside, TOLERANCE) {
+                Side::Front => {}
+                Side::On if is_facet_plane && self.hides_coplanar => {}
+                Side::On | Side::Back => return None,
+                Side::Both => {
+                    let [front, back] = plane.split(&inside, TOLERANCE);
+                    inside = front;
+                    outside.push(back);
+                }
+            }
+        }
+        Some(outside)
+    }
+
+    /// Whether one plane alone shows that a polygon is outside, which is found without cutting it.
+    #[inline]
+    fn is_separated_from(&self, polygon: &Polygon) -> bool {
+        let is_beside = |plane: &Plane| matches!(plane.side(polygon, TOLERANCE), Side::Back | Side::On);
+        self.edge_planes.iter().any(is_beside) || self.facet_plane.side(polygon, TOLERANCE) == Side::Back
+    }
 }

@@ -1,10 +1,13 @@
 //! One flat colour for each triangle. The scene's lights are ignored: a figure should show shape, not mood.
 
-use super::lens::Lens;
-use super::walk::Instance;
+use super::culling::MeshInView;
+use super::projector::Projector;
 use crate::math::area_vector;
+use crate::mesh::Mesh;
 use crate::scene::{Material, Scene};
 use glam::{DVec3, Vec2, Vec3, Vec4};
+use std::iter::Sum;
+use std::ops::Div;
 
 /// The way to the light in the camera's space: up, to the left and behind the viewer.
 const TO_LIGHT: DVec3 = DVec3::new(-0.36, 0.64, -0.68);
@@ -12,23 +15,38 @@ const TO_LIGHT: DVec3 = DVec3::new(-0.36, 0.64, -0.68);
 const DARKEST: f32 = 0.12;
 const BRIGHTEST: f32 = 0.92;
 
-pub(super) fn color(scene: &Scene, instance: &Instance, triangle: usize, lens: &Lens) -> Vec3 {
-    let corners = instance.corners(scene, triangle);
-    let normal = area_vector(&corners).normalize_or_zero();
-    let facing = -normal.dot(lens.line_of_sight(corners[0])).signum();
-    // Light that wraps around the model leaves no side flat.
-    let exposure = 0.5 + 0.5 * (facing * normal.dot(TO_LIGHT)) as f32;
-    let brightness = DARKEST + (BRIGHTEST - DARKEST) * exposure * exposure * exposure;
-
+pub(super) fn color(scene: &Scene, instance: &MeshInView, triangle: usize, projector: &Projector) -> Vec3 {
     let mesh = &scene[instance.mesh].mesh;
-    let vertices = mesh.triangles[triangle].map(|vertex| vertex as usize);
-    let uv = vertices.iter().filter_map(|&vertex| mesh.uvs.get(vertex)).sum::<Vec2>() / 3.0;
-    let tint = vertices.iter().map(|&vertex| mesh.colors.get(vertex).unwrap_or(&Vec4::ONE)).sum::<Vec4>() / 3.0;
-    let plain = Material::default();
-    let material = scene.material_of(instance.mesh, mesh.slot(triangle), instance.material);
-    let material = material.map_or(&plain, |material| &scene[material]);
-    let reflected = material.color.at(uv) * if material.vertex_colors { tint.truncate() } else { Vec3::ONE };
-    let color = reflected * brightness + material.emission.at(uv);
+    let default_material = Material::default();
+    let material = match scene.material_of(instance.mesh, mesh.slot(triangle), instance.material) {
+        Some(id) => &scene[id],
+        None => &default_material,
+    };
+    let uv = at_centroid(mesh, &mesh.uvs, triangle).unwrap_or(Vec2::ZERO);
+    let mut albedo = material.color.at(uv);
+    if material.vertex_colors {
+        albedo *= at_centroid(mesh, &mesh.colors, triangle).unwrap_or(Vec4::ONE).truncate();
+    }
+    let color = albedo * brightness(instance.corners(scene, triangle), projector) + material.emission.at(uv);
     // Scaling, unlike clipping, keeps a lamp's hue.
     color / color.max_element().max(1.0)
+}
+
+/// Of the side of a triangle that faces the eye.
+fn brightness(corners: [DVec3; 3], projector: &Projector) -> f32 {
+    let normal = area_vector(&corners).normalize_or_zero();
+    let facing_sign = -normal.dot(projector.line_of_sight(corners[0])).signum();
+    let cosine = facing_sign * normal.dot(TO_LIGHT);
+    // Light that wraps around the model leaves no side flat.
+    let half_lambert = 0.5 + 0.5 * cosine as f32;
+    DARKEST + (BRIGHTEST - DARKEST) * half_lambert * half_lambert * half_lambert
+}
+
+/// The mean of an attribute over a triangle's corners, if the mesh has it.
+fn at_centroid<T: Copy + Sum + Div<f32, Output = T>>(mesh: &Mesh, attribute: &[T], triangle: usize) -> Option<T> {
+    if attribute.is_empty() {
+        return None;
+    }
+    let sum: T = mesh.triangles[triangle].iter().map(|&vertex| attribute[vertex as usize]).sum();
+    Some(sum / 3.0)
 }

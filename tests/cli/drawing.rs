@@ -25,7 +25,8 @@ fn hue_at(svg: &str, point: Vec2) -> Option<usize> {
 
 #[test]
 fn each_of_three_bars_lies_over_the_next() {
-    let (sandbox, scene) = (Sandbox::new(), repository("scenes/three-bars.toml"));
+    let sandbox = Sandbox::new();
+    let scene = repository("scenes/three-bars.toml");
     let report = sandbox.run(&["draw", &scene, "--stats"]).stdout;
     assert!(["nodes culled", "cuts", "depth", "least-cut"].iter().all(|word| report.contains(word)), "{report}");
     let svg = text(&sandbox, "three-bars.svg");
@@ -36,7 +37,8 @@ fn each_of_three_bars_lies_over_the_next() {
 
 #[test]
 fn styles_choose_faces_and_lines_whatever_the_threads() {
-    let (sandbox, scene) = (Sandbox::new(), repository("scenes/bicycle.toml"));
+    let sandbox = Sandbox::new();
+    let scene = repository("scenes/bicycle.toml");
     for (style, elements) in [("shaded", [true, false]), ("lines", [false, true]), ("outlined", [true, true])] {
         let [one, three] = ["1", "3"].map(|threads| {
             sandbox.run(&["draw", &scene, "-o", "a.svg", "--size", "300x200", "--style", style, "--threads", threads]);
@@ -50,7 +52,8 @@ fn styles_choose_faces_and_lines_whatever_the_threads() {
 /// Ten to the twelfth boxes in a plane, three units apart.
 fn vast_field(camera: &str) -> String {
     let level = |level: u32| {
-        let (below, step) = (level - 1, 3 * 10_u32.pow(level - 1));
+        let below = level - 1;
+        let step = 3 * 10_u32.pow(below);
         format!(
             "[nodes.n{level}]\nchildren = ['n{below}']\nrepeat = {{ count = [10, 10, 1], step = [{step}, {step}, 0] }}\n"
         )

@@ -1,14 +1,17 @@
 //! Drawings against ray casting.
 
+mod bad_input;
+
 use super::*;
+use crate::accel::PlaneStrategy::{self, AxisAligned, Balanced, LeastCut, Random, Sah};
 use crate::accel::{Hit, Query, Ray};
 use crate::math::{Isa, area_vector};
 use crate::mesh::Mesh;
-use crate::scene::{Node, Projection, Shape, World};
-use PlaneStrategy::*;
-use glam::{DAffine3, DQuat, DVec3};
+use crate::scene::{Camera, Node, Projection, Scene, Shape, World};
+use glam::{DAffine3, DQuat, DVec2, DVec3, UVec2};
 
 const SIZE: UVec2 = UVec2::new(96, 72);
+const STRATEGIES: [PlaneStrategy; 5] = [Sah, Random, LeastCut, Balanced, AxisAligned];
 
 fn scene_of(mesh: Mesh) -> Scene {
     let mut scene = Scene::default();
@@ -29,7 +32,8 @@ fn jumble(seed: u64) -> Scene {
         let mut place = || {
             DAffine3::from_scale_rotation_translation(point() * 2.0, DQuat::from_scaled_axis(point()), point() * 4.0)
         };
-        let (mesh, copies) = (Some(meshes[index % 2]), Some(vec![place(), place()]));
+        let mesh = Some(meshes[index % 2]);
+        let copies = Some(vec![place(), place()]);
         scene.place(Node { mesh, copies, hidden: index == 3, ..Node::default() });
     }
     scene
@@ -44,7 +48,8 @@ fn cameras() -> [Camera; 3] {
 
 fn ray(camera: &Camera, point: DVec2) -> Ray {
     let offset = (point - SIZE.as_dvec2() / 2.0) * DVec2::new(2.0, -2.0) / f64::from(SIZE.y) * camera.half_height();
-    let (across, forward) = (camera.axes() * offset.extend(0.0), camera.axes().z_axis);
+    let across = camera.axes() * offset.extend(0.0);
+    let forward = camera.axes().z_axis;
     match camera.projection {
         Projection::Perspective { .. } => Ray::new(camera.from.as_vec3(), (forward + across).as_vec3()),
         Projection::Orthographic { .. } => Ray::new((camera.from + across).as_vec3(), forward.as_vec3()),
@@ -59,10 +64,12 @@ fn pixels() -> impl Iterator<Item = DVec2> {
 fn rasterize(drawing: &Drawing) -> Vec<Option<(u64, usize)>> {
     let mut shown = vec![None; SIZE.element_product() as usize];
     for face in &drawing.faces {
-        let (bounds, walls) = (facets::bounds(&face.corners), Vec::from_iter(facets::walls(&face.corners)));
-        let (low, high) = (bounds.min.truncate().as_uvec2(), bounds.max.truncate().as_uvec2().min(SIZE - 1));
+        let edge_planes = Vec::from_iter(facets::edge_planes(&face.corners));
+        let bounds = facets::bounds(&face.corners);
+        let low = bounds.min.truncate().as_uvec2();
+        let high = bounds.max.truncate().as_uvec2().min(SIZE - 1);
         for pixel in (low.y..=high.y).flat_map(|y| (low.x..=high.x).map(move |x| UVec2::new(x, y))) {
-            if walls.iter().all(|wall| wall.distance((pixel.as_dvec2() + 0.5).extend(0.0)) >= 0.0) {
+            if edge_planes.iter().all(|plane| plane.distance((pixel.as_dvec2() + 0.5).extend(0.0)) >= 0.0) {
                 shown[(pixel.y * SIZE.x + pixel.x) as usize] = Some((face.instance, face.triangle));
             }
         }
@@ -94,7 +101,7 @@ fn assert_shows_what_rays_hit(scene: &Scene, camera: &Camera, strategies: &[Plan
 fn a_drawing_shows_the_same_face_in_each_pixel_as_ray_casting() {
     for seed in 0..3 {
         for camera in cameras() {
-            assert_shows_what_rays_hit(&jumble(seed), &camera, &[Sah, Random, LeastCut, Balanced, AxisAligned]);
+            assert_shows_what_rays_hit(&jumble(seed), &camera, &STRATEGIES);
         }
     }
 }
@@ -108,20 +115,23 @@ fn of_two_faces_in_one_place_the_first_shows() {
 
 #[test]
 fn lines_are_hidden_exactly_where_rays_are_blocked() {
-    let (scene, camera) = (jumble(7), cameras()[0]);
-    let (figure, world) = (Figure::new(&scene, &camera).unwrap(), World::new(&scene, Isa::Baseline).unwrap());
+    let scene = jumble(7);
+    let camera = cameras()[0];
+    let figure = Figure::new(&scene, &camera).unwrap();
+    let world = World::new(&scene, Isa::Baseline).unwrap();
     let options = Options { style: Style::Wireframe, ..Options::default() };
     let mut counts = [0; 2];
-    for ends in edges::find(&scene, &figure.sighted.instances, &figure.lens, &options) {
+    let segments = edges::find(&scene, &figure.meshes, &figure.projector, &options);
+    for (ends, spans) in segments.iter().zip(hidden_lines::divide_all(&segments, &figure.occluders)) {
         let length = |[from, to]: [DVec2; 2]| from.distance(to);
-        for stretch in figure.occluders.divide(ends).into_iter().filter(|stretch| length(stretch.ends) > 1.0) {
-            let middle = stretch.ends[0].lerp(stretch.ends[1], 0.47);
+        for span in spans.iter().filter(|span| length(span.ends) > 1.0) {
+            let middle = span.ends[0].lerp(span.ends[1], 0.47);
             let along = length([ends[0].truncate(), middle]) / length(ends.map(DVec3::truncate));
-            let zoom = f64::from(SIZE.y) / 2.0 / camera.half_height();
-            let distance = -zoom * figure.lens.typical_distance / ends[0].lerp(ends[1], along).z;
+            let pixels_per_unit = f64::from(SIZE.y) / 2.0 / camera.half_height();
+            let distance = -pixels_per_unit * figure.projector.reference_depth / ends[0].lerp(ends[1], along).z;
             let lead = distance - f64::from(world.cast(Query::Closest, &[ray(&camera, middle)])[0].t);
-            assert!(if stretch.is_hidden { lead > 0.0 } else { lead < 0.02 }, "at {middle} a face leads by {lead}");
-            counts[usize::from(stretch.is_hidden)] += 1;
+            assert!(if span.is_hidden { lead > 0.0 } else { lead < 0.02 }, "at {middle} a face leads by {lead}");
+            counts[usize::from(span.is_hidden)] += 1;
         }
     }
     assert!(counts.iter().all(|&count| count > 100), "{counts:?}");
@@ -139,7 +149,8 @@ fn a_cube_has_nine_visible_edges_and_a_sphere_one_outline() {
     let draw =
         |shape: Shape| Figure::new(&scene_of(shape.mesh(128).unwrap()), &camera).unwrap().draw(&options).unwrap();
 
-    let (cube, edge) = (draw(Shape::Box { size: DVec3::splat(30.0), bevel: 0.0 }), 30.0 * (2.0_f64 / 3.0).sqrt());
+    let cube = draw(Shape::Box { size: DVec3::splat(30.0), bevel: 0.0 });
+    let edge = 30.0 * (2.0_f64 / 3.0).sqrt();
     assert!((length(&cube.lines) - 9.0 * edge).abs() < 0.1, "{:?}", cube.lines);
     assert!((length(&cube.hidden_lines) - 3.0 * edge).abs() < 0.1, "{:?}", cube.hidden_lines);
     let sphere = draw(Shape::Sphere { radius: 30.0 });
@@ -152,9 +163,10 @@ fn the_tree_stays_shallow_on_a_convex_surface_under_every_strategy() {
     let scene = scene_of(Shape::Sphere { radius: 4.0 }.mesh(96).unwrap());
     let facets = Figure::new(&scene, &cameras()[0]).unwrap().occluders.facets;
     let area: f64 = facets.iter().map(|facet| area_vector(&facet.corners).z).sum();
-    for strategy in [Sah, Random, LeastCut, Balanced, AxisAligned] {
-        let (pieces, tree) = bsp::back_to_front(&facets, &Vec::from_iter(0..facets.len()), strategy).unwrap();
+    for strategy in STRATEGIES {
+        let (fragments, tree) = bsp::back_to_front(&facets, &Vec::from_iter(0..facets.len()), strategy).unwrap();
         assert!(tree.depth < 100 && tree.cuts < 3 * facets.len(), "{tree:?} for {} facets", facets.len());
-        assert!((pieces.iter().map(|piece| area_vector(&piece.corners).z).sum::<f64>() / area - 1.0).abs() < 1e-5);
+        let area_after: f64 = fragments.iter().map(|fragment| area_vector(&fragment.corners).z).sum();
+        assert!((area_after / area - 1.0).abs() < 1e-5);
     }
 }
