@@ -25,7 +25,7 @@ pub use options::{Options, PlaneStrategy, Structure};
 pub use ray::{Hit, Query, Ray, Work};
 pub use statistics::Statistics;
 
-pub(crate) use box_cover::BoxCover as Outline;
-pub(crate) use group::{Group, GroupMesh as Run};
+pub(crate) use box_cover::BoxCover;
+pub(crate) use group::{Group, GroupMesh};
 pub(crate) use primitive::Instance;
-pub(crate) use ray::{HitFilter as Filter, RayBatch as Batch};
+pub(crate) use ray::{HitFilter, RayBatch};

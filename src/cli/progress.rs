@@ -14,13 +14,13 @@ struct FirstReport {
     position: u64,
 }
 
-pub struct Bar {
+pub struct ProgressDisplay {
     bar: ProgressBar,
     first: Arc<OnceLock<FirstReport>>,
     is_quiet: bool,
 }
 
-impl Bar {
+impl ProgressDisplay {
     pub fn new(name: &str, is_quiet: bool) -> Self {
         let target = if is_quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr_with_hz(10) };
         let first = Arc::new(OnceLock::new());
@@ -64,7 +64,7 @@ impl Bar {
     }
 }
 
-impl Drop for Bar {
+impl Drop for ProgressDisplay {
     fn drop(&mut self) {
         self.clear();
     }

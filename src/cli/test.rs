@@ -3,7 +3,7 @@
 use super::input::InputFlags;
 use super::machine::TracingFlags;
 use super::outcome::Outcome;
-use super::progress::Bar;
+use super::progress::ProgressDisplay;
 use super::values::parse_size;
 use super::{console, json};
 use clap::builder::styling::AnsiColor;
@@ -89,7 +89,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let width = suite.cases.iter().map(|case| case.name.chars().count()).max().unwrap_or(0);
     let mut entries = Vec::new();
     for case in &suite.cases {
-        let bar = Bar::new(&case.name, arguments.quiet);
+        let bar = ProgressDisplay::new(&case.name, arguments.quiet);
         let entry =
             case.run(Options { progress: Some(&|done| bar.set(done)), ..options }, |case| load(case, arguments));
         drop(bar);

@@ -1,7 +1,7 @@
 //! From the world to the camera's space, and on to picture space.
 
 use crate::math::{DAabb, Plane, Polygon, Side};
-use crate::scene::{Camera, Projection};
+use crate::scene::Camera;
 use glam::{DAffine3, DVec2, DVec3, UVec2};
 
 /// The near plane's distance, as a share of that to the camera's target or to the far end of the scene.
@@ -24,9 +24,10 @@ impl Projector {
     pub fn new(camera: &Camera, size: UVec2, scene_bounds: DAabb) -> Self {
         let rotation = DAffine3::from_mat3(camera.axes().transpose());
         let camera_from_world = rotation * DAffine3::from_translation(-camera.from);
-        let is_perspective = matches!(camera.projection, Projection::Perspective { .. });
-        let picture_center = size.as_dvec2() / 2.0;
-        let pixels_per_unit = picture_center.y / camera.half_height();
+        let viewport = camera.viewport(size);
+        let is_perspective = viewport.is_perspective;
+        let picture_center = viewport.center;
+        let pixels_per_unit = viewport.pixels_per_unit();
 
         let target_depth = camera.at.distance(camera.from);
         let far_depth = scene_bounds.transformed(&camera_from_world).max.z.abs();

@@ -4,7 +4,6 @@
 //! `.B`; and a header as JSON in one text attribute. People keep references for years, so a new layout takes a new
 //! version, and [`Reference::read`] goes on reading this one.
 
-use super::image_file::check::check_picture;
 use super::image_file::exr::{OutputChannel, picture_channels, write_channels};
 use super::image_file::exr_input::{self, FlatLayer};
 use super::write_atomically;
@@ -24,7 +23,7 @@ const ATTRIBUTE: &str = "raywright:reference";
 const VARIANCE_CHANNELS: [&str; 3] = ["variance.R", "variance.G", "variance.B"];
 
 #[derive(Serialize, Deserialize)]
-struct Header {
+struct ReferenceHeader {
     version: u32,
     samples: NonZeroU32,
     tone_curve: ToneCurve,
@@ -55,14 +54,14 @@ impl Reference {
         write_atomically(path, |file| write_channels(file, picture.size, channels, Compression::ZIP16, attributes))
     }
 
-    fn checked_header(&self) -> Result<Header> {
+    fn checked_header(&self) -> Result<ReferenceHeader> {
         let Estimate { picture, variance, samples } = &self.estimate;
-        check_picture(picture)?;
+        picture.validate()?;
         if variance.len() != picture.pixels.len() {
             return Err(Error::invalid("a reference needs one variance for each pixel"));
         }
         let samples = NonZeroU32::new(*samples).ok_or_else(|| Error::invalid("a reference needs a sample"))?;
-        Ok(Header { version: VERSION, samples, tone_curve: self.curve })
+        Ok(ReferenceHeader { version: VERSION, samples, tone_curve: self.curve })
     }
 
     /// Reads a file of this or any earlier version.
@@ -84,7 +83,7 @@ fn read_reference(path: &Path) -> Result<Reference> {
 }
 
 /// Checks all that can be checked before memory is set aside for pixels.
-fn read_header(path: &Path) -> Result<Header> {
+fn read_header(path: &Path) -> Result<ReferenceHeader> {
     let parts = exr_input::read_headers(path).map_err(unusable)?;
     let [part] = parts.as_slice() else { return Err(damaged("it has several parts")) };
     exr_input::check_size(part)?;
@@ -97,7 +96,7 @@ fn read_header(path: &Path) -> Result<Header> {
     {
         return Err(Error::unsupported(format!("a reference of version {version} needs a later release of raywright")));
     }
-    let header = Header::deserialize(header).map_err(damaged)?;
+    let header = ReferenceHeader::deserialize(header).map_err(damaged)?;
     limits::SAMPLES.check(header.samples.get().into())?;
     Ok(header)
 }

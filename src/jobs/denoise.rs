@@ -60,7 +60,7 @@ functions! {
 }
 
 /// Pixels of three floats, which a filter reads or writes where they lie.
-struct SharedImage {
+struct OidnImage {
     name: &'static CStr,
     values: *const c_void,
     /// The bytes from one pixel to the next.
@@ -110,17 +110,17 @@ impl Denoiser {
         }
         let mut clean = vec![Vec3::ZERO; width * height];
         let images = [
-            SharedImage { name: c"color", values: picture.pixels.as_ptr().cast(), stride: size_of::<Vec4>() },
-            SharedImage { name: c"albedo", values: albedo.as_ptr().cast(), stride: size_of::<Vec3>() },
-            SharedImage { name: c"normal", values: normal.as_ptr().cast(), stride: size_of::<Vec3>() },
-            SharedImage { name: c"output", values: clean.as_mut_ptr().cast(), stride: size_of::<Vec3>() },
+            OidnImage { name: c"color", values: picture.pixels.as_ptr().cast(), stride: size_of::<Vec4>() },
+            OidnImage { name: c"albedo", values: albedo.as_ptr().cast(), stride: size_of::<Vec3>() },
+            OidnImage { name: c"normal", values: normal.as_ptr().cast(), stride: size_of::<Vec3>() },
+            OidnImage { name: c"output", values: clean.as_mut_ptr().cast(), stride: size_of::<Vec3>() },
         ];
         let call = &self.call;
         // SAFETY: each image has `width * height` pixels of its stride, and only `clean` is written to. They and
         // `is_cancelled` outlive the filter.
         unsafe {
             let filter = (call.new_filter)(self.device, c"RT".as_ptr());
-            for SharedImage { name, values, stride } in images {
+            for OidnImage { name, values, stride } in images {
                 (call.set_image)(
                     filter,
                     name.as_ptr(),

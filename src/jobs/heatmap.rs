@@ -38,13 +38,14 @@ impl Heatmap {
         let settings = &world.scene().settings;
         settings.validate()?;
         let size = settings.size;
-        let ray = pinhole::rays(world.survey(), size)?;
+        let camera = pinhole::camera(world.survey(), size)?;
         let bands = parallel::map_ranges(size.y as usize, ROWS_PER_TASK, |rows| {
             let mut tracer = world.accelerator().tracer();
             let mut hits = vec![Hit::MISS; size.x as usize];
             let mut counts = Vec::new();
             for y in rows {
-                let rays: Vec<_> = (0..size.x).map(|x| ray(UVec2::new(x, y as u32))).collect();
+                let pixels: Vec<_> = (0..size.x).map(|x| UVec2::new(x, y as u32)).collect();
+                let rays = camera.central_rays(&pixels);
                 for work in tracer.count(Query::Closest, &rays, &mut hits) {
                     counts.push(if measure == Measure::Steps { work.steps } else { work.tests });
                 }

@@ -17,10 +17,10 @@ const MOST_LISTED: usize = 20;
 ///
 /// They may be of any release up to this one, but all of the same.
 #[derive(Debug)]
-pub struct Parts<'a>(Vec<Part<'a>>);
+pub struct Parts<'a>(Vec<PartFile<'a>>);
 
 #[derive(Debug)]
-struct Part<'a> {
+struct PartFile<'a> {
     path: &'a Path,
     label: Label,
 }
@@ -30,7 +30,7 @@ impl<'a> Parts<'a> {
     pub fn open(paths: &'a [PathBuf]) -> Result<Self> {
         let mut parts = Vec::new();
         for path in paths {
-            parts.push(Part { path, label: Label::peek(path)? });
+            parts.push(PartFile { path, label: Label::peek(path)? });
         }
         let typical = typical(&parts).ok_or_else(|| Error::invalid("there are no parts to merge"))?;
         for part in &parts {
@@ -91,7 +91,7 @@ impl<'a> Parts<'a> {
     }
 }
 
-impl Part<'_> {
+impl PartFile<'_> {
     fn shard(&self) -> Shard {
         self.label.plan.shard.unwrap_or(Shard::WHOLE)
     }
@@ -120,9 +120,9 @@ impl Part<'_> {
 }
 
 /// A part of the largest family, so that the odd one out is blamed wherever it stands in the list.
-fn typical<'a, 'b>(parts: &'b [Part<'a>]) -> Option<&'b Part<'a>> {
+fn typical<'a, 'b>(parts: &'b [PartFile<'a>]) -> Option<&'b PartFile<'a>> {
     struct Family<'a, 'b> {
-        first: &'b Part<'a>,
+        first: &'b PartFile<'a>,
         members: usize,
     }
     let mut families: Vec<Family> = Vec::new();
@@ -137,7 +137,7 @@ fn typical<'a, 'b>(parts: &'b [Part<'a>]) -> Option<&'b Part<'a>> {
     Some(largest.first)
 }
 
-fn check_complete(parts: &[Part], count: u32) -> Result<()> {
+fn check_complete(parts: &[PartFile], count: u32) -> Result<()> {
     let mut found = BTreeMap::new();
     for part in parts {
         if let Some(first) = found.insert(part.shard().index, part.path) {

@@ -4,18 +4,15 @@ use super::denoise::Denoiser;
 use super::goal::Goal;
 use super::region::{Crop, Shard};
 use crate::formats::image_file::Encoding;
-use crate::limits::Limit;
 use crate::math::check_memory;
 use crate::picture::{Picture, Tone};
 use crate::render::{Channels, Film, Tile};
 use crate::scene::Settings;
-use crate::{Error, Result};
+use crate::{Error, Result, limits};
 use glam::UVec2;
 use serde::{Deserialize, Serialize};
 use std::ops::ControlFlow;
 
-/// Each frame's files are named and checked before the first is rendered.
-const FRAMES: Limit = Limit { most: 100_000, what: "frames in a turntable" };
 /// The longer side of a draft, at most.
 const DRAFT_SIDE: u32 = 480;
 const DRAFT_SAMPLES: u32 = 8;
@@ -78,7 +75,7 @@ impl Plan {
     pub fn validate(&self, size: UVec2) -> Result<()> {
         self.window(size).validate(size)?;
         self.goal.validate()?;
-        FRAMES.check(self.frame_count().into())?;
+        limits::FRAMES.check(self.frame_count().into())?;
         if let Some(shard) = self.shard
             && shard.index >= shard.count
         {

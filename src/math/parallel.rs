@@ -3,8 +3,6 @@
 //! rayon's iterators compile its scheduler again for every closure, which is slow to build. These functions all go
 //! through one copy of it, and call back once per task. Results keep the order of their inputs.
 
-#![allow(dead_code)]
-
 use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::Mutex;

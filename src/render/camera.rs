@@ -1,9 +1,10 @@
 //! From pixels to rays.
 
 use super::sampling::{Dimension, Sampler, polar};
-use crate::math::lanes::{Floats, ln, safe_sqrt};
-use crate::math::{Matrices, Vectors};
-use crate::scene::{Camera, PixelFilter, Projection};
+use crate::accel::Ray;
+use crate::math::lanes::{Floats, LANES, ln, safe_sqrt};
+use crate::math::{Isa, Matrices, Vectors, with_simd};
+use crate::scene::{Camera, PixelFilter};
 use fearless_simd::prelude::*;
 use glam::{DVec3, Mat3, UVec2, Vec2, Vec3};
 
@@ -12,7 +13,7 @@ const GAUSSIAN_SIGMA: f32 = 0.5;
 const GAUSSIAN_SHARE: f32 = 0.999_664_5;
 
 /// A camera with a picture of some size behind it, in the accelerator's space.
-pub(super) struct RayGenerator {
+pub(crate) struct RayGenerator {
     origin: Vec3,
     /// Right, up and forward.
     axes: Mat3,
@@ -36,12 +37,13 @@ pub(super) struct CameraRays<S: Simd> {
 impl RayGenerator {
     /// The camera must be valid. `origin` is what the world is shifted by.
     pub fn new(camera: &Camera, origin: DVec3, size: UVec2, filter: PixelFilter) -> Self {
+        let viewport = camera.viewport(size);
         Self {
             origin: (camera.from - origin).as_vec3(),
             axes: camera.axes().as_mat3(),
-            center: size.as_vec2() / 2.0,
-            pitch: (2.0 * camera.half_height() / f64::from(size.y)) as f32,
-            is_orthographic: matches!(camera.projection, Projection::Orthographic { .. }),
+            center: viewport.center.as_vec2(),
+            pitch: viewport.units_per_pixel() as f32,
+            is_orthographic: !viewport.is_perspective,
             aperture: camera.aperture as f32,
             focus: camera.focus.unwrap_or(camera.from.distance(camera.at)) as f32,
             filter,
@@ -54,7 +56,7 @@ impl RayGenerator {
 
     /// A ray for a sample of each pixel. The filter is sampled, so every ray has a weight of 1.
     #[inline(always)]
-    pub fn sample<S: Simd>(&self, pixel: [Floats<S>; 2], sampler: &Sampler<S>) -> CameraRays<S> {
+    pub(super) fn sample<S: Simd>(&self, pixel: [Floats<S>; 2], sampler: &Sampler<S>) -> CameraRays<S> {
         let offset = self.sample_filter(sampler.get_2d(Dimension::Pixel));
         let mut rays = self.pinhole(pixel, offset);
         if self.aperture > 0.0 {
@@ -65,6 +67,21 @@ impl RayGenerator {
             rays.direction = rays.direction - Vectors::new(x / self.focus, y / self.focus, zero);
         }
         self.to_world(rays)
+    }
+
+    /// The ray through the centre of each pixel and of the lens.
+    pub fn central_rays(&self, pixels: &[UVec2]) -> Vec<Ray> {
+        with_simd!(Isa::Baseline, simd => self.central_rays_with(simd, pixels))
+    }
+
+    fn central_rays_with<S: Simd>(&self, simd: S, pixels: &[UVec2]) -> Vec<Ray> {
+        let mut all = Vec::with_capacity(pixels.len());
+        for pixels in pixels.chunks(LANES) {
+            let along = |axis: usize| Floats::from_fn(simd, |lane| pixels[lane % pixels.len()][axis] as f32);
+            let rays = self.to_world(self.pinhole([along(0), along(1)], [Floats::splat(simd, 0.0); 2]));
+            all.extend((0..pixels.len()).map(|lane| Ray::new(rays.origin.lane(lane), rays.direction.lane(lane))));
+        }
+        all
     }
 
     /// How far right of a pixel's centre a sample lies, and how far below it.

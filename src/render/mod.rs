@@ -29,6 +29,7 @@ mod sampling;
 mod scheduler;
 mod wavefront;
 
+pub(crate) use camera::RayGenerator;
 pub use film::{Channels, Film, Tile};
 pub use integrator::{PathVertex, TracedPath};
 pub use renderer::Renderer;

@@ -1,7 +1,7 @@
 //! Shows how a run goes, and stops it on a signal.
 
 use crate::cli::command_line::{CommandLine, Definition};
-use crate::cli::progress::Bar;
+use crate::cli::progress::ProgressDisplay;
 use crate::cli::signals::Signals;
 use crate::cli::{console, preview};
 use raywright::Error;
@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub struct ConsoleObserver<'a> {
-    pub bar: Bar,
+    pub bar: ProgressDisplay,
     pub signals: &'a Signals,
     pub is_stale: &'a AtomicBool,
     /// The tone to show the finished picture in, if it is to be shown.

@@ -8,7 +8,7 @@ use super::targets::Targets;
 use crate::cli::command_line::{CommandLine, Definition};
 use crate::cli::console::{self, listed};
 use crate::cli::outcome::Outcome;
-use crate::cli::progress::Bar;
+use crate::cli::progress::ProgressDisplay;
 use crate::cli::signals::Signals;
 use crate::cli::stats::Stopwatch;
 use raywright::formats::{LoadOptions, Loaded, scene_file};
@@ -152,7 +152,7 @@ impl<'a> Session<'a> {
         mut stopwatch: Stopwatch,
     ) -> Result<()> {
         let observer = ConsoleObserver {
-            bar: Bar::new(&listed(&options.outputs[..1]), self.arguments.quiet),
+            bar: ProgressDisplay::new(&listed(&options.outputs[..1]), self.arguments.quiet),
             signals: &self.signals,
             is_stale: &self.is_stale,
             preview: if self.arguments.preview { Some(job.plan().finish.tone) } else { None },

@@ -1,6 +1,5 @@
 //! Picture files: writing PNG, JPEG and OpenEXR, and reading those and more.
 
-pub(super) mod check;
 pub(super) mod decode;
 pub(super) mod exr;
 pub(super) mod exr_input;
@@ -15,7 +14,6 @@ pub use png::save_animation;
 use super::output::{OutputFile, check_writable, write_atomically};
 use crate::picture::{Picture, Tone};
 use crate::{Error, Result};
-use check::check_picture;
 use image::codecs::jpeg::JpegEncoder;
 use std::io;
 use std::path::Path;
@@ -34,7 +32,7 @@ pub fn check_output(path: &Path) -> Result<Format> {
 /// pixels, layers or backdrop do not match its size.
 pub fn save(path: &Path, picture: &Picture, encoding: Encoding) -> Result<()> {
     let format = Format::of(path)?;
-    check_picture(picture).map_err(|error| error.in_file(path))?;
+    picture.validate().map_err(|error| error.in_file(path))?;
     write_atomically(path, |file| match format {
         Format::Png => png::write(file, picture, encoding),
         Format::Jpeg => write_jpeg(file, picture, encoding.tone),

@@ -1,6 +1,5 @@
 //! Still and animated PNG files.
 
-use super::check::check_picture;
 use super::format::Encoding;
 use crate::formats::write_atomically;
 use crate::picture::Picture;
@@ -11,7 +10,7 @@ use std::path::Path;
 
 type FrameIterator<'a> = &'a mut dyn ExactSizeIterator<Item = Result<Picture>>;
 
-/// Writes a picture that has passed [`check_picture`].
+/// Writes a picture that has passed [`Picture::validate`].
 pub fn write(file: &mut dyn Write, picture: &Picture, encoding: Encoding) -> io::Result<()> {
     let mut writer = encoder(file, picture, encoding).write_header()?;
     writer.write_image_data(&stored_bytes(picture, encoding))?;
@@ -83,7 +82,7 @@ impl CheckedFrames<'_> {
         let Some(frame) = self.frames.next().transpose()? else {
             return Err(Error::invalid("an animation needs a frame").in_file(self.path));
         };
-        check_picture(&frame).map_err(|error| error.in_file(self.path))?;
+        frame.validate().map_err(|error| error.in_file(self.path))?;
         let layout = FrameLayout { size: frame.size, has_alpha: frame.has_alpha };
         if *self.first.get_or_insert(layout) != layout {
             return Err(Error::invalid("the frames of an animation differ in size or in alpha").in_file(self.path));

@@ -31,11 +31,11 @@ pub struct ModelRequests {
 
 /// A file or shape that is loaded once, and the models that are made from it.
 struct ModelInput {
-    geometry: Geometry,
+    geometry: MeshOrigin,
     variants: Vec<Variant>,
 }
 
-enum Geometry {
+enum MeshOrigin {
     File(PathBuf),
     Shape { shape: Shape, segments: u32 },
 }
@@ -115,7 +115,7 @@ impl ModelRequests {
         };
         if let Some(kind) = table.shape {
             let segments = table.segments.map_or(Shape::SEGMENTS, narrow);
-            let input = self.add_input(Geometry::Shape { shape: table.shape(kind), segments });
+            let input = self.add_input(MeshOrigin::Shape { shape: table.shape(kind), segments });
             return Some(self.variant(input, options, name, location));
         }
         let file = table.file.as_ref()?;
@@ -124,7 +124,7 @@ impl ModelRequests {
         Some(self.variant(input, options, name, file.location))
     }
 
-    fn add_input(&mut self, geometry: Geometry) -> usize {
+    fn add_input(&mut self, geometry: MeshOrigin) -> usize {
         self.inputs.push(ModelInput { geometry, variants: Vec::new() });
         self.inputs.len() - 1
     }
@@ -134,7 +134,7 @@ impl ModelRequests {
         if let Some(&input) = self.input_of_file.get(&canonical) {
             return input;
         }
-        let input = self.add_input(Geometry::File(path.to_owned()));
+        let input = self.add_input(MeshOrigin::File(path.to_owned()));
         self.input_of_file.insert(canonical, input);
         input
     }
@@ -174,8 +174,8 @@ impl ModelInput {
     /// A model for each variant.
     fn load(&self, files: &Files) -> Vec<Result<Scene, Diagnostic>> {
         let mut warn = |warning: Error| match &self.geometry {
-            Geometry::File(path) => files.warn(warning.in_file(path)),
-            Geometry::Shape { .. } => files.warn(warning),
+            MeshOrigin::File(path) => files.warn(warning.in_file(path)),
+            MeshOrigin::Shape { .. } => files.warn(warning),
         };
         // The last variant takes the original, so a file that has only one is never copied.
         let copies = std::iter::repeat_n(self.geometry.load(files), self.variants.len());
@@ -188,7 +188,7 @@ impl ModelInput {
     }
 }
 
-impl Geometry {
+impl MeshOrigin {
     fn load(&self, files: &Files) -> Result<Scene> {
         match self {
             Self::File(path) => model::load(path, files),

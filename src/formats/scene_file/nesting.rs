@@ -20,7 +20,7 @@ enum State {
     Done { levels_below: u64 },
 }
 
-struct Visit {
+struct NestingVisit {
     node: NodeId,
     next_child: usize,
     /// Of the children so far.
@@ -50,7 +50,7 @@ pub fn find_bad_edges(scene: &Scene) -> Vec<BadEdge> {
 struct NestingSearch<'a> {
     scene: &'a Scene,
     states: Vec<State>,
-    stack: Vec<Visit>,
+    stack: Vec<NestingVisit>,
     bad_edges: Vec<BadEdge>,
     is_too_deep: bool,
 }
@@ -58,7 +58,7 @@ struct NestingSearch<'a> {
 impl NestingSearch<'_> {
     fn open(&mut self, node: NodeId) {
         self.states[node.index()] = State::Open { stack_position: self.stack.len() };
-        self.stack.push(Visit { node, next_child: 0, levels_below: 0 });
+        self.stack.push(NestingVisit { node, next_child: 0, levels_below: 0 });
     }
 
     fn run(&mut self) {
@@ -92,7 +92,7 @@ impl NestingSearch<'_> {
     /// The cycle from a position on the stack to its top, and back.
     fn describe_cycle(&self, stack_position: usize) -> Error {
         let cycle = &self.stack[stack_position..];
-        let name = |visit: &Visit| self.scene[visit.node].name.as_str();
+        let name = |visit: &NestingVisit| self.scene[visit.node].name.as_str();
         let mut names: Vec<&str> =
             cycle.iter().map(name).filter(|name| !name.is_empty()).take(MOST_NAMED + 1).collect();
         if let Some(one_too_many) = names.get_mut(MOST_NAMED) {

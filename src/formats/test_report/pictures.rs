@@ -1,6 +1,5 @@
 //! What the page shows of one scene.
 
-use crate::formats::image_file::check::check_picture;
 use crate::formats::image_file::{Encoding, png};
 use crate::picture::change::Change;
 use crate::picture::{Picture, Tone};
@@ -24,7 +23,7 @@ pub(super) struct Png {
 
 impl Png {
     fn new(picture: &Picture, tone: Tone) -> Result<Self> {
-        check_picture(picture)?;
+        picture.validate()?;
         let mut bytes = Vec::new();
         png::write(&mut bytes, picture, Encoding { tone, sixteen_bit: false }).map_err(Error::invalid)?;
         Ok(Self { size: picture.size, bytes })

@@ -42,17 +42,17 @@ pub(super) fn make(survey: &Survey, reference: &Accelerator) -> Result<[RaySet; 
 fn camera_rays(survey: &Survey) -> Result<Vec<Ray>> {
     let shape = survey.scene().settings.size.as_vec2();
     let blocks = (shape * (CAMERA_RAYS / shape.element_product()).sqrt() / BLOCK as f32).ceil().as_uvec2();
-    let ray = pinhole::rays(survey, blocks * BLOCK)?;
+    let camera = pinhole::camera(survey, blocks * BLOCK)?;
     let square = |size: UVec2| (0..size.y).flat_map(move |y| (0..size.x).map(move |x| uvec2(x, y)));
     let mut blocks: Vec<_> = square(blocks).collect();
     shuffle(&mut blocks);
-    let mut rays = Vec::new();
+    let mut pixels = Vec::new();
     for block in blocks {
         for pixel in square(UVec2::splat(BLOCK)) {
-            rays.push(ray(block * BLOCK + pixel));
+            pixels.push(block * BLOCK + pixel);
         }
     }
-    Ok(rays)
+    Ok(camera.central_rays(&pixels))
 }
 
 /// Orders values by their hashes, and so alike in every run.

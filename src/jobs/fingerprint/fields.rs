@@ -6,7 +6,7 @@
 //! Tags and defaults are part of the checkpoint format. That is why defaults are written out here: if they followed
 //! `Default`, a change there would give two different scenes one hash.
 
-use super::record::{Encode, Numbers, Record};
+use super::input::{Encode, HashInput, Numbers};
 use crate::mesh::Mesh;
 use crate::picture::Bitmap;
 use crate::scene::{Alpha, Background, Camera, Environment, Glass, Light, Material, MaterialId, MeshId, Node, NodeId};
@@ -14,8 +14,8 @@ use crate::scene::{Pbr, PixelFilter, Projection, Relief, SceneMesh, Sky, Surface
 use glam::{Affine2, DAffine3, DVec3, Vec3};
 
 impl Encode for PixelFilter {
-    fn encode(&self, record: &mut Record) {
-        record.tag(match self {
+    fn encode(&self, input: &mut HashInput) {
+        input.tag(match self {
             Self::Box => "box",
             Self::Gaussian => "gaussian",
         });
@@ -23,62 +23,62 @@ impl Encode for PixelFilter {
 }
 
 impl Encode for Background {
-    fn encode(&self, record: &mut Record) {
+    fn encode(&self, input: &mut HashInput) {
         match self {
             Self::Environment => {}
-            Self::Color(color) => record.field("color", color),
-            Self::Transparent => record.tag("transparent"),
+            Self::Color(color) => input.field("color", color),
+            Self::Transparent => input.tag("transparent"),
         }
     }
 }
 
 impl Encode for Camera {
-    fn encode(&self, record: &mut Record) {
+    fn encode(&self, input: &mut HashInput) {
         let Self { from, at, up, projection, aperture, focus } = self;
-        record.field("from", from);
-        record.field("at", at);
-        record.field_or("up", up, &DVec3::Y);
+        input.field("from", from);
+        input.field("at", at);
+        input.field_or("up", up, &DVec3::Y);
         match projection {
-            Projection::Perspective { fov } => record.field("fov", fov),
-            Projection::Orthographic { height } => record.field("height", height),
+            Projection::Perspective { fov } => input.field("fov", fov),
+            Projection::Orthographic { height } => input.field("height", height),
         }
-        record.field_or("aperture", aperture, &0.0_f64);
-        record.field("focus", focus);
+        input.field_or("aperture", aperture, &0.0_f64);
+        input.field("focus", focus);
     }
 }
 
 /// Texels are left out here and in textures: images are hashed apart, each once.
 impl Encode for Environment {
-    fn encode(&self, record: &mut Record) {
+    fn encode(&self, input: &mut HashInput) {
         let Self { sky, strength, rotate } = self;
         match sky {
-            Sky::Color(color) => record.field("color", color),
-            Sky::Image(bitmap) => record.field("image", &bitmap.size()),
+            Sky::Color(color) => input.field("color", color),
+            Sky::Image(bitmap) => input.field("image", &bitmap.size()),
         }
-        record.field_or("strength", strength, &1.0_f32);
-        record.field_or("rotate", rotate, &0.0_f32);
+        input.field_or("strength", strength, &1.0_f32);
+        input.field_or("rotate", rotate, &0.0_f32);
     }
 }
 
 impl Encode for Node {
-    fn encode(&self, record: &mut Record) {
+    fn encode(&self, input: &mut HashInput) {
         let Self { name: _, transform, copies, mesh, material, children, lights, hidden, hidden_from_camera } = self;
-        record.field_or("transform", transform, &DAffine3::IDENTITY);
-        record.field("copies", &copies.as_ref().map(|copies| Numbers::new(copies, size_of::<f64>())));
-        record.field("mesh", mesh);
-        record.field("material", material);
-        record.field("children", children);
-        record.field("lights", lights);
-        record.field_or("hidden", hidden, &false);
-        record.field_or("hidden_from_camera", hidden_from_camera, &false);
+        input.field_or("transform", transform, &DAffine3::IDENTITY);
+        input.field("copies", &copies.as_ref().map(|copies| Numbers::new(copies, size_of::<f64>())));
+        input.field("mesh", mesh);
+        input.field("material", material);
+        input.field("children", children);
+        input.field("lights", lights);
+        input.field_or("hidden", hidden, &false);
+        input.field_or("hidden_from_camera", hidden_from_camera, &false);
     }
 }
 
 macro_rules! encode_ids {
     ($($id:ty),*) => {$(
         impl Encode for $id {
-            fn encode(&self, record: &mut Record) {
-                self.0.encode(record);
+            fn encode(&self, input: &mut HashInput) {
+                self.0.encode(input);
             }
         }
     )*};
@@ -87,84 +87,84 @@ macro_rules! encode_ids {
 encode_ids!(NodeId, MeshId, MaterialId);
 
 impl Encode for Light {
-    fn encode(&self, record: &mut Record) {
+    fn encode(&self, input: &mut HashInput) {
         match self {
             Self::Sun { direction, irradiance, angle } => {
-                record.tag("sun");
-                record.field("direction", direction);
-                record.field("irradiance", irradiance);
-                record.field_or("angle", angle, &0.0_f32);
+                input.tag("sun");
+                input.field("direction", direction);
+                input.field("irradiance", irradiance);
+                input.field_or("angle", angle, &0.0_f32);
             }
             Self::Point { position, intensity } => {
-                record.tag("point");
-                record.field("position", position);
-                record.field("intensity", intensity);
+                input.tag("point");
+                input.field("position", position);
+                input.field("intensity", intensity);
             }
             Self::Spot { position, direction, intensity, inner, outer } => {
-                record.tag("spot");
-                record.field("position", position);
-                record.field("direction", direction);
-                record.field("intensity", intensity);
-                record.field("inner", inner);
-                record.field("outer", outer);
+                input.tag("spot");
+                input.field("position", position);
+                input.field("direction", direction);
+                input.field("intensity", intensity);
+                input.field("inner", inner);
+                input.field("outer", outer);
             }
         }
     }
 }
 
 impl Encode for SceneMesh {
-    fn encode(&self, record: &mut Record) {
+    fn encode(&self, input: &mut HashInput) {
         const WIDTH: usize = 4;
         let Self { name: _, mesh, materials } = self;
         let Mesh { origin, positions, triangles, normals, uvs, tangents, colors, slots } = mesh;
-        record.field_or("origin", origin, &DVec3::ZERO);
-        record.field("positions", &Numbers::new(positions, WIDTH));
-        record.field("triangles", &Numbers::new(triangles, WIDTH));
-        record.field("normals", &Numbers::new(normals, WIDTH));
-        record.field("uvs", &Numbers::new(uvs, WIDTH));
-        record.field("tangents", &Numbers::new(tangents, WIDTH));
-        record.field("colors", &Numbers::new(colors, WIDTH));
-        record.field("slots", &Numbers::new(slots, WIDTH));
-        record.field("materials", materials);
+        input.field_or("origin", origin, &DVec3::ZERO);
+        input.field("positions", &Numbers::new(positions, WIDTH));
+        input.field("triangles", &Numbers::new(triangles, WIDTH));
+        input.field("normals", &Numbers::new(normals, WIDTH));
+        input.field("uvs", &Numbers::new(uvs, WIDTH));
+        input.field("tangents", &Numbers::new(tangents, WIDTH));
+        input.field("colors", &Numbers::new(colors, WIDTH));
+        input.field("slots", &Numbers::new(slots, WIDTH));
+        input.field("materials", materials);
     }
 }
 
 impl Encode for Material {
-    fn encode(&self, record: &mut Record) {
+    fn encode(&self, input: &mut HashInput) {
         let Self { name: _, surface, color, vertex_colors, emission, emits_both_ways } = self;
-        record.field("surface", surface);
-        record.field("color", color);
-        record.field_or("vertex_colors", vertex_colors, &false);
-        record.field_or("emission", emission, &Textured::from(Vec3::ZERO));
-        record.field_or("emits_both_ways", emits_both_ways, &false);
+        input.field("surface", surface);
+        input.field("color", color);
+        input.field_or("vertex_colors", vertex_colors, &false);
+        input.field_or("emission", emission, &Textured::from(Vec3::ZERO));
+        input.field_or("emits_both_ways", emits_both_ways, &false);
     }
 }
 
 impl Encode for Surface {
-    fn encode(&self, record: &mut Record) {
+    fn encode(&self, input: &mut HashInput) {
         match self {
-            Self::Diffuse => record.tag("diffuse"),
+            Self::Diffuse => input.tag("diffuse"),
             Self::Metal { roughness } => {
-                record.tag("metal");
-                record.field_or("roughness", roughness, &0.0_f32);
+                input.tag("metal");
+                input.field_or("roughness", roughness, &0.0_f32);
             }
             Self::Glass(Glass { ior, roughness, absorption }) => {
-                record.tag("glass");
-                record.field_or("ior", ior, &1.5_f32);
-                record.field_or("roughness", roughness, &0.0_f32);
-                record.field_or("absorption", absorption, &Vec3::ZERO);
+                input.tag("glass");
+                input.field_or("ior", ior, &1.5_f32);
+                input.field_or("roughness", roughness, &0.0_f32);
+                input.field_or("absorption", absorption, &Vec3::ZERO);
             }
             Self::Pbr(pbr) => {
-                record.tag("pbr");
-                pbr.encode(record);
+                input.tag("pbr");
+                pbr.encode(input);
             }
-            Self::ShadowCatcher => record.tag("shadow_catcher"),
+            Self::ShadowCatcher => input.tag("shadow_catcher"),
         }
     }
 }
 
 impl Encode for Pbr {
-    fn encode(&self, record: &mut Record) {
+    fn encode(&self, input: &mut HashInput) {
         let Self {
             metallic,
             roughness,
@@ -179,83 +179,83 @@ impl Encode for Pbr {
             opacity,
         } = self;
         let plain = Textured::<f32>::from;
-        record.field_or("metallic", metallic, &plain(0.0));
-        record.field_or("roughness", roughness, &plain(0.5));
-        record.field_or("ior", ior, &1.5_f32);
-        record.field_or("specular", specular, &1.0_f32);
-        record.field_or("transmission", transmission, &plain(0.0));
-        record.field("volume", volume);
-        record.field_or("coat", coat, &plain(0.0));
-        record.field_or("coat_roughness", coat_roughness, &plain(0.0));
-        record.field("relief", relief);
-        record.field("alpha", alpha);
-        record.field_or("opacity", opacity, &plain(1.0));
+        input.field_or("metallic", metallic, &plain(0.0));
+        input.field_or("roughness", roughness, &plain(0.5));
+        input.field_or("ior", ior, &1.5_f32);
+        input.field_or("specular", specular, &1.0_f32);
+        input.field_or("transmission", transmission, &plain(0.0));
+        input.field("volume", volume);
+        input.field_or("coat", coat, &plain(0.0));
+        input.field_or("coat_roughness", coat_roughness, &plain(0.0));
+        input.field("relief", relief);
+        input.field("alpha", alpha);
+        input.field_or("opacity", opacity, &plain(1.0));
     }
 }
 
 impl Encode for Relief {
-    fn encode(&self, record: &mut Record) {
+    fn encode(&self, input: &mut HashInput) {
         match self {
             Self::Normals { map, strength } => {
-                record.field("normals", map);
-                record.field_or("strength", strength, &1.0_f32);
+                input.field("normals", map);
+                input.field_or("strength", strength, &1.0_f32);
             }
             Self::Bump { map, strength } => {
-                record.field("bump", map);
-                record.field_or("strength", strength, &1.0_f32);
+                input.field("bump", map);
+                input.field_or("strength", strength, &1.0_f32);
             }
         }
     }
 }
 
 impl Encode for Alpha {
-    fn encode(&self, record: &mut Record) {
+    fn encode(&self, input: &mut HashInput) {
         match self {
             Self::Opaque => {}
-            Self::Mask(threshold) => record.field("mask", threshold),
-            Self::Blend => record.tag("blend"),
+            Self::Mask(threshold) => input.field("mask", threshold),
+            Self::Blend => input.tag("blend"),
         }
     }
 }
 
 impl<T: Encode> Encode for Textured<T> {
-    fn encode(&self, record: &mut Record) {
+    fn encode(&self, input: &mut HashInput) {
         let Self { value, texture } = self;
-        record.field("value", value);
-        record.field("texture", texture);
+        input.field("value", value);
+        input.field("texture", texture);
     }
 }
 
 impl Encode for Texture {
-    fn encode(&self, record: &mut Record) {
+    fn encode(&self, input: &mut HashInput) {
         let Self { bitmap, transform, wrap: [wrap_u, wrap_v], channel } = self;
-        record.field("image", &bitmap.size());
-        record.field_or("transform", transform, &Affine2::IDENTITY);
-        record.field("wrap_u", wrap_u);
-        record.field("wrap_v", wrap_v);
-        record.field_or("channel", &(*channel as u64), &0_u64);
+        input.field("image", &bitmap.size());
+        input.field_or("transform", transform, &Affine2::IDENTITY);
+        input.field("wrap_u", wrap_u);
+        input.field("wrap_v", wrap_v);
+        input.field_or("channel", &(*channel as u64), &0_u64);
     }
 }
 
 impl Encode for Wrap {
-    fn encode(&self, record: &mut Record) {
+    fn encode(&self, input: &mut HashInput) {
         match self {
             Self::Repeat => {}
-            Self::Mirror => record.tag("mirror"),
-            Self::Clamp => record.tag("clamp"),
+            Self::Mirror => input.tag("mirror"),
+            Self::Clamp => input.tag("clamp"),
         }
     }
 }
 
 impl Encode for Bitmap {
-    fn encode(&self, record: &mut Record) {
+    fn encode(&self, input: &mut HashInput) {
         // The second texel starts after the channels of the first.
         let channels = self.index(1, 0);
         let values = self.size().as_u64vec2().element_product() as usize * channels;
         let width = self.bytes().len().checked_div(values).unwrap_or(1);
-        record.field("size", &self.size());
-        record.field("channels", &(channels as u32));
-        record.field("bytes_per_value", &(width as u32));
-        record.field("values", &Numbers::new(self.bytes(), width));
+        input.field("size", &self.size());
+        input.field("channels", &(channels as u32));
+        input.field("bytes_per_value", &(width as u32));
+        input.field("values", &Numbers::new(self.bytes(), width));
     }
 }

@@ -4,13 +4,13 @@
 //! the files lie and whatever has happened to them since, and comments, names and the sample count do not count.
 
 mod fields;
-mod record;
+mod input;
 
 use crate::math::parallel;
 use crate::picture::Bitmap;
 use crate::scene::{Camera, Material, Scene, Settings, Sky};
 use glam::DVec3;
-use record::{Encode, Numbers, Record};
+use input::{Encode, HashInput, Numbers};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A hash for each aspect of a scene, so that a refusal can say what differs. An aspect without bytes is left out.
@@ -65,7 +65,7 @@ impl Fingerprint {
     }
 
     fn add(&mut self, aspect: &str, value: &dyn Encode) {
-        if let Some(hash) = Record::of(value).hash() {
+        if let Some(hash) = HashInput::of(value).hash() {
             self.0.insert(aspect.to_owned(), hash);
         }
     }
@@ -77,7 +77,7 @@ impl Fingerprint {
 
 /// The hash of each item of a list, on all cores.
 fn hashes<'a>(count: usize, grain: usize, item: &(dyn Sync + Fn(usize) -> &'a dyn Encode)) -> Vec<u64> {
-    parallel::map(count, grain, |index| Record::of(item(index)).hash().unwrap_or(0))
+    parallel::map(count, grain, |index| HashInput::of(item(index)).hash().unwrap_or(0))
 }
 
 /// The hash of every image in order of use. One that is used many times is hashed once.

@@ -1,4 +1,4 @@
-use super::record::Record;
+use super::input::HashInput;
 use super::*;
 use crate::mesh::Mesh;
 use crate::scene::{Alpha, Background, Environment, Glass, Light, MaterialId, Node, NodeId, Pbr, PixelFilter};
@@ -52,21 +52,21 @@ fn assert_each_counts<T>(aspect: &str, part: fn(&mut Scene) -> &mut T, changes: 
 /// If this fails, every checkpoint is orphaned. A new field must have no bytes at its default.
 #[test]
 fn the_hash_of_a_scene_is_pinned() {
-    let mut record = Record::default();
+    let mut input = HashInput::default();
     for (aspect, hash) in &fingerprint(&scene()).0 {
-        record.field(aspect, hash);
+        input.field(aspect, hash);
     }
-    assert_eq!(record.hash(), Some(0));
+    assert_eq!(input.hash(), Some(0));
 }
 
 #[test]
 fn a_field_is_tagged_and_little_endian_and_has_no_bytes_at_its_default() {
-    let mut record = Record::default();
-    record.field_or("later", &1.5_f32, &1.5_f32);
-    record.field("absent", &None::<u32>);
-    assert_eq!(record.hash(), None);
-    record.field_or("n", &0x0102_u32, &0_u32);
-    assert_eq!(record.hash(), Some(xxhash_rust::xxh3::xxh3_64(b"n\0\x04\0\0\0\0\0\0\0\x02\x01\0\0")));
+    let mut input = HashInput::default();
+    input.field_or("later", &1.5_f32, &1.5_f32);
+    input.field("absent", &None::<u32>);
+    assert_eq!(input.hash(), None);
+    input.field_or("n", &0x0102_u32, &0_u32);
+    assert_eq!(input.hash(), Some(xxhash_rust::xxh3::xxh3_64(b"n\0\x04\0\0\0\0\0\0\0\x02\x01\0\0")));
 }
 
 #[test]

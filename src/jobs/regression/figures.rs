@@ -1,6 +1,6 @@
-//! The figures and pictures that reports show beside a verdict.
+//! The figures and pictures that reports show beside a judgement.
 
-use super::verdict::Verdict;
+use super::judgement::Judgement;
 use crate::Result;
 use crate::formats::reference::Reference;
 use crate::formats::test_report::Pictures;
@@ -10,12 +10,12 @@ use crate::picture::{Picture, Tone, change};
 pub(super) fn facts(
     reference: Option<&Reference>,
     result: &Reference,
-    verdict: &Verdict,
+    judgement: &Judgement,
 ) -> Vec<(&'static str, String)> {
     let Picture { size, pixels, .. } = &result.estimate.picture;
     let mut facts = vec![("Size", format!("{}x{}", size.x, size.y)), ("Samples", result.estimate.samples.to_string())];
     let Some(reference) = reference else { return facts };
-    let Some(analysis) = verdict.analysis() else { return facts };
+    let Some(analysis) = judgement.analysis() else { return facts };
 
     let differing =
         reference.estimate.picture.pixels.iter().zip(pixels).filter(|(before, after)| before != after).count();
@@ -35,15 +35,15 @@ fn mean_brightness(picture: &Picture) -> f64 {
     picture.pixels.iter().map(|pixel| f64::from(luminance(pixel.truncate()))).sum::<f64>() / picture.pixels.len() as f64
 }
 
-pub(super) fn pictures(reference: Option<&Reference>, result: &Reference, verdict: &Verdict) -> Result<Pictures> {
+pub(super) fn pictures(reference: Option<&Reference>, result: &Reference, judgement: &Judgement) -> Result<Pictures> {
     fn shown(side: &Reference) -> (&Picture, Tone) {
         (&side.estimate.picture, Tone { exposure: 0.0, curve: side.curve })
     }
-    let reference = if matches!(verdict, Verdict::Identical) { None } else { reference };
+    let reference = if matches!(judgement, Judgement::Identical) { None } else { reference };
     let difference = match reference {
-        Some(old) if verdict.analysis().is_some() => Some(change::difference_map(&old.estimate, &result.estimate)),
+        Some(old) if judgement.analysis().is_some() => Some(change::difference_map(&old.estimate, &result.estimate)),
         _ => None,
     };
-    let change = verdict.analysis().and_then(|analysis| analysis.change);
+    let change = judgement.analysis().and_then(|analysis| analysis.change);
     Pictures::new(reference.map(shown), shown(result), difference.as_deref(), change)
 }

@@ -1,8 +1,8 @@
 //! Regression tests: rendering scenes and holding them against their references.
 
 mod figures;
+mod judgement;
 mod suite;
-mod verdict;
 
 pub use suite::{Case, Suite};
 
@@ -17,10 +17,10 @@ use crate::render::{Channels, Progress, Renderer};
 use crate::scene::{Settings, Studio, World};
 use crate::{Error, Result};
 use glam::Vec3;
+use judgement::Judgement;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
-use verdict::Verdict;
 
 /// What is done with each render.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -92,33 +92,33 @@ impl Case {
         let own = settings.samples;
         let samples = comparable.map_or(own, |old| old.estimate.samples);
         let result = render(renderer, samples, settings.tone, options)?;
-        let verdict = match &stored {
-            Ok(Some(reference)) => Verdict::of(reference, &result, self.false_alarm_rate),
-            Ok(None) => Verdict::NoReference,
-            Err(_) => Verdict::UnreadableReference,
+        let judgement = match &stored {
+            Ok(Some(reference)) => Judgement::of(reference, &result, self.false_alarm_rate),
+            Ok(None) => Judgement::NoReference,
+            Err(_) => Judgement::UnreadableReference,
         };
-        let is_only_noise = matches!(verdict, Verdict::Analysed(Analysis { change: None, .. }));
+        let is_only_noise = matches!(judgement, Judgement::Analysed(Analysis { change: None, .. }));
         let status = match options.mode {
             Mode::Update if samples != own => self.store(&render(renderer, own, settings.tone, options)?)?,
             Mode::Update if reference != Some(&result) => self.store(&result)?,
             Mode::Exact if samples != own => Status::Failed,
-            _ if matches!(verdict, Verdict::Identical) => Status::Passed,
+            _ if matches!(judgement, Judgement::Identical) => Status::Passed,
             Mode::Statistical if is_only_noise => Status::Passed,
             _ => Status::Failed,
         };
-        let summary = if status == Status::Failed && matches!(verdict, Verdict::NoReference) {
+        let summary = if status == Status::Failed && matches!(judgement, Judgement::NoReference) {
             self.how_to_make_a_reference()
         } else if samples == own {
-            verdict.to_string()
+            judgement.to_string()
         } else if options.mode == Mode::Exact {
             format!("the samples changed from {samples} to {own}; give `--samples {samples}`, or `--update`")
         } else {
-            format!("{verdict} at the reference's {samples} samples; the scene now has {own}")
+            format!("{judgement} at the reference's {samples} samples; the scene now has {own}")
         };
-        let pictures = if options.pictures { Some(figures::pictures(reference, &result, &verdict)?) } else { None };
+        let pictures = if options.pictures { Some(figures::pictures(reference, &result, &judgement)?) } else { None };
         Ok(Entry {
-            facts: figures::facts(reference, &result, &verdict),
-            log10_chance: verdict.analysis().map(|analysis| analysis.log10_chance),
+            facts: figures::facts(reference, &result, &judgement),
+            log10_chance: judgement.analysis().map(|analysis| analysis.log10_chance),
             pictures,
             ..self.entry(status, summary)
         })

@@ -4,7 +4,7 @@
 //! the blurred colours, raised where the edges or points differ. HDR-FLIP takes the largest over several exposures.
 
 use super::pair::{Pair, Scale};
-use super::tiles::{self, Along, Errors, HALO, Tile};
+use super::tiles::{self, Along, Errors, HALO, MetricTile};
 use crate::math::lanes::{Floats, LANES, exp, ln, only};
 use crate::math::{Isa, Matrices, Vectors, parallel, with_simd};
 use crate::picture::color::luminance;
@@ -34,7 +34,7 @@ const ACES: [[f32; 3]; 2] = [[0.9036, 0.018, 0.0], [0.8748, 0.354, 0.14]];
 pub(super) fn errors(pair: &Pair, isa: Isa, keep_map: bool) -> Errors {
     let filters = Filters::new();
     let gains: Vec<_> = if pair.is_hdr { exposures(pair).map(Some).collect() } else { vec![None] };
-    let in_tile = |tile: &Tile| with_simd!(isa, simd => in_tile(simd, pair, tile, &filters, &gains));
+    let in_tile = |tile: &MetricTile| with_simd!(isa, simd => in_tile(simd, pair, tile, &filters, &gains));
     tiles::pool(pair.size, glam::UVec2::ZERO, keep_map, &in_tile)
 }
 
@@ -108,7 +108,7 @@ struct Perceived {
 }
 
 #[simd]
-fn in_tile<S: Simd>(simd: S, pair: &Pair, tile: &Tile, filters: &Filters, gains: &[Option<f32>]) -> Vec<f32> {
+fn in_tile<S: Simd>(simd: S, pair: &Pair, tile: &MetricTile, filters: &Filters, gains: &[Option<f32>]) -> Vec<f32> {
     let images = [tile.read(pair, Pair::REFERENCE, Scale::Linear), tile.read(pair, Pair::TEST, Scale::Linear)];
     let to_xyz = Matrices::splat(simd, &TO_XYZ);
     let to_rgb = Matrices::splat(simd, &TO_XYZ.inverse());

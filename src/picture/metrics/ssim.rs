@@ -5,7 +5,7 @@
 //! lamps are thousands of times brighter than 1, so the work is in `f64`.
 
 use super::pair::{Pair, Scale};
-use super::tiles::{self, Along, Errors, Tile};
+use super::tiles::{self, Along, Errors, MetricTile};
 use crate::math::{Isa, with_simd};
 use fearless_simd::{f64x8, prelude::*};
 use fearless_simd_macros::simd;
@@ -26,7 +26,7 @@ pub(super) fn dissimilarity(pair: &Pair, isa: Isa, keep_map: bool) -> Errors {
 }
 
 #[simd]
-fn in_tile<S: Simd>(simd: S, pair: &Pair, tile: &Tile, window: &[f64]) -> Vec<f32> {
+fn in_tile<S: Simd>(simd: S, pair: &Pair, tile: &MetricTile, window: &[f64]) -> Vec<f32> {
     let reference = tile.read(pair, Pair::REFERENCE, Scale::Common);
     let test = tile.read(pair, Pair::TEST, Scale::Common);
     let mut errors = vec![0.0; reference[0].len()];

@@ -17,12 +17,12 @@ const SIDE: usize = STRIDE - 2 * HALO;
 const UNROLL: usize = 4;
 
 /// A part of the images.
-pub(super) struct Tile {
+pub(super) struct MetricTile {
     corner: UVec2,
     size: UVec2,
 }
 
-impl Tile {
+impl MetricTile {
     /// The red, green and blue planes of one image.
     #[inline(always)]
     pub fn read(&self, pair: &Pair, which: usize, scale: Scale) -> [Vec<f32>; 3] {
@@ -71,12 +71,17 @@ struct TileErrors {
 }
 
 /// Computes a plane of errors for each tile, on all cores. The mean leaves out a `border` of pixels on every side.
-pub(super) fn pool(size: UVec2, border: UVec2, keep_map: bool, errors: &(dyn Fn(&Tile) -> Vec<f32> + Sync)) -> Errors {
+pub(super) fn pool(
+    size: UVec2,
+    border: UVec2,
+    keep_map: bool,
+    errors: &(dyn Fn(&MetricTile) -> Vec<f32> + Sync),
+) -> Errors {
     let mut tiles = Vec::new();
     for y in (0..size.y).step_by(SIDE) {
         for x in (0..size.x).step_by(SIDE) {
             let corner = UVec2::new(x, y);
-            tiles.push(Tile { corner, size: (size - corner).min(UVec2::splat(SIDE as u32)) });
+            tiles.push(MetricTile { corner, size: (size - corner).min(UVec2::splat(SIDE as u32)) });
         }
     }
     let measured = parallel::map_slice(&tiles, 1, |tile| {
@@ -89,7 +94,7 @@ pub(super) fn pool(size: UVec2, border: UVec2, keep_map: bool, errors: &(dyn Fn(
     Errors { mean, map: keep_map.then(|| join_planes(size, &tiles, measured)) }
 }
 
-fn join_planes(size: UVec2, tiles: &[Tile], measured: Vec<TileErrors>) -> Vec<f32> {
+fn join_planes(size: UVec2, tiles: &[MetricTile], measured: Vec<TileErrors>) -> Vec<f32> {
     let width = size.x as usize;
     let mut map = vec![0.0; width * size.y as usize];
     for (tile, errors) in tiles.iter().zip(measured) {

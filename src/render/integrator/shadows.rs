@@ -1,6 +1,6 @@
 //! Stage: traces the shadow rays, and adds the light of those that are free.
 
-use crate::accel::{Batch, Filter, Hit, Query, Tracer};
+use crate::accel::{Hit, HitFilter, Query, RayBatch, Tracer};
 use crate::render::prepared::PreparedScene;
 use crate::render::sampling::Dimension;
 use crate::render::wavefront::{SampleIds, SampleRadiance, ShadowRays};
@@ -24,9 +24,9 @@ pub(super) fn trace(
             let rng_bits = ids.rng_bits(payload.slot(), Dimension::ShadowAlphaTest(index), payload.bounces());
             scene.alpha_test(hit, false, rng_bits)
         };
-        let filter = scene.materials.any_is_cut_out.then_some(&alpha_test as Filter);
+        let filter = scene.materials.any_is_cut_out.then_some(&alpha_test as HitFilter);
         let hits = &mut shadow_rays.hits[..payloads.len()];
-        tracer.run(Batch { query: Query::Any, rays: queue.rays(), hits, filter, work: None });
+        tracer.run(RayBatch { query: Query::Any, rays: queue.rays(), hits, filter, work: None });
 
         for (payload, hit) in payloads.iter().zip(hits) {
             // A factor, since a branch here could not be predicted.

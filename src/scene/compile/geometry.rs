@@ -3,7 +3,7 @@
 use super::flatten::{Content, Flat, Interest, Use, flatten};
 use super::survey::Survey;
 use crate::Result;
-use crate::accel::{Accelerator, Group, Instance, Options, Outline, Run};
+use crate::accel::{Accelerator, BoxCover, Group, GroupMesh, Instance, Options};
 use crate::math::{Isa, parallel};
 use crate::scene::description::graph::{MaterialId, Scene};
 use crate::scene::description::material::Material;
@@ -56,7 +56,7 @@ impl<'a> Geometry<'a> {
             });
             let group = Group::new(meshes, instances);
             if groups.len() < root {
-                covers.push(Outline::new(&group, flat.loose_bounds()));
+                covers.push(BoxCover::new(&group, flat.loose_bounds()));
             }
             groups.push(group);
         }
@@ -80,7 +80,7 @@ fn drop_hidden_twins(flat: &mut Flat) {
     flat.instances.retain(|used| seen.insert((used.what, used.transform.to_cols_array().map(f64::to_bits))));
 }
 
-fn copy_mesh<'a>(scene: &'a Scene, copy: &Use<Content>) -> Run<'a> {
+fn copy_mesh<'a>(scene: &'a Scene, copy: &Use<Content>) -> GroupMesh<'a> {
     let Content::Mesh(mesh, _) = copy.what else { unreachable!("lights have no triangles, and are left out") };
     let mesh = &scene[mesh].mesh;
     let transform = copy.transform * DAffine3::from_translation(mesh.origin);
@@ -92,5 +92,5 @@ fn copy_mesh<'a>(scene: &'a Scene, copy: &Use<Content>) -> Run<'a> {
     } else {
         Cow::Owned(parallel::map_slice(&mesh.positions, POSITIONS_PER_TASK, moved))
     };
-    Run { positions, triangles: &mesh.triangles, path: copy.path }
+    GroupMesh { positions, triangles: &mesh.triangles, path: copy.path }
 }

@@ -2,7 +2,7 @@
 
 use super::ranges::fits_f32;
 use crate::{Error, Result};
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec2, DVec3, UVec2};
 
 /// The largest aperture, in focus distances, for which a ray's squared length fits in `f32`.
 const WIDEST_LENS: f64 = 1e18;
@@ -39,6 +39,25 @@ pub struct Camera {
     pub focus: Option<f64>,
 }
 
+/// The map between pixels and the camera's plane at a depth of 1. Rays go through it one way, and drawings the other.
+pub(crate) struct Viewport {
+    /// Where the camera's axis meets the picture, in pixels from the top left.
+    pub center: DVec2,
+    half_height: f64,
+    /// If not, the map is the same at every depth.
+    pub is_perspective: bool,
+}
+
+impl Viewport {
+    pub fn units_per_pixel(&self) -> f64 {
+        self.half_height / self.center.y
+    }
+
+    pub fn pixels_per_unit(&self) -> f64 {
+        self.center.y / self.half_height
+    }
+}
+
 impl Camera {
     /// An upright pinhole camera with a field of view of 40 degrees.
     pub fn looking(from: DVec3, at: DVec3) -> Self {
@@ -60,6 +79,12 @@ impl Camera {
             Projection::Perspective { fov } => libm::tan(fov.to_radians() / 2.0),
             Projection::Orthographic { height } => height / 2.0,
         }
+    }
+
+    /// How the view lies over a picture of some size.
+    pub(crate) fn viewport(&self, size: UVec2) -> Viewport {
+        let is_perspective = matches!(self.projection, Projection::Perspective { .. });
+        Viewport { center: size.as_dvec2() / 2.0, half_height: self.half_height(), is_perspective }
     }
 
     /// Checks that the camera can form a picture.

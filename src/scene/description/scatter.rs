@@ -30,7 +30,7 @@ pub struct Scatter {
 
 /// What each of a copy's random numbers decides.
 #[derive(Clone, Copy)]
-enum Dimension {
+enum ScatterDraw {
     Triangle,
     U,
     V,
@@ -50,7 +50,7 @@ impl Scatter {
     }
 
     /// A number in `[0, 1)`.
-    fn random(&self, index: u64, dimension: Dimension) -> f64 {
+    fn random(&self, index: u64, dimension: ScatterDraw) -> f64 {
         let counter = index * 8 + dimension as u64;
         let bits = xxhash_rust::xxh3::xxh3_64_with_seed(&counter.to_le_bytes(), self.seed);
         (bits >> 11) as f64 / (1_u64 << 53) as f64
@@ -59,23 +59,23 @@ impl Scatter {
     fn copy(&self, index: u64, triangles: &AreaDistribution) -> DAffine3 {
         let random = |dimension| self.random(index, dimension);
         // One copy to each equal share of the area leaves fewer gaps and clumps than chance would.
-        let [a, b, c] = triangles.sample((index as f64 + random(Dimension::Triangle)) / self.count as f64);
-        let mut u = random(Dimension::U);
-        let mut v = random(Dimension::V);
+        let [a, b, c] = triangles.sample((index as f64 + random(ScatterDraw::Triangle)) / self.count as f64);
+        let mut u = random(ScatterDraw::U);
+        let mut v = random(ScatterDraw::V);
         if u + v > 1.0 {
             u = 1.0 - u;
             v = 1.0 - v;
         }
         let position = a + (b - a) * u + (c - a) * v;
 
-        let mut rotation = if self.spin { turn(DVec3::Y, 360.0 * random(Dimension::Spin)) } else { DMat3::IDENTITY };
+        let mut rotation = if self.spin { turn(DVec3::Y, 360.0 * random(ScatterDraw::Spin)) } else { DMat3::IDENTITY };
         if self.align > 0.0 {
             let normal = (b - a).cross(c - a).normalize_or(DVec3::Y);
             let onto_surface = DQuat::from_rotation_arc(DVec3::Y, normal);
             rotation = DMat3::from_quat(DQuat::IDENTITY.lerp(onto_surface, self.align)) * rotation;
         }
         let [smallest, largest] = self.scale;
-        let scale = smallest + (largest - smallest) * random(Dimension::Size);
+        let scale = smallest + (largest - smallest) * random(ScatterDraw::Size);
         DAffine3::from_mat3_translation(rotation * scale, position)
     }
 }

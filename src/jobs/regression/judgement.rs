@@ -6,7 +6,7 @@ use crate::picture::change::{self, Analysis};
 use glam::{UVec2, Vec4};
 use std::fmt;
 
-pub(super) enum Verdict {
+pub(super) enum Judgement {
     Identical,
     /// Some bytes differ, and the statistics have been asked.
     Analysed(Analysis),
@@ -22,7 +22,7 @@ pub(super) enum Verdict {
     UnreadableReference,
 }
 
-impl Verdict {
+impl Judgement {
     /// The two must have the same number of samples.
     pub fn of(reference: &Reference, result: &Reference, false_alarm_rate: f64) -> Self {
         let before = &reference.estimate.picture;
@@ -44,7 +44,7 @@ impl Verdict {
     }
 }
 
-impl fmt::Display for Verdict {
+impl fmt::Display for Judgement {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Identical => f.write_str("identical"),

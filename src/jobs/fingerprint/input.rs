@@ -1,6 +1,6 @@
 //! Values as bytes that no compiler, machine or later release changes.
 //!
-//! A record is a list of fields. Each is its tag, a zero byte, the length of its value as a `u64`, and the value.
+//! What is hashed is a list of fields. Each is its tag, a zero byte, the length of its value as a `u64`, and the value.
 //! Numbers are little-endian.
 
 use bytemuck::NoUninit;
@@ -9,18 +9,18 @@ use xxhash_rust::xxh3::xxh3_64;
 
 /// A value with bytes of its own. A list that is empty, and `None`, have none.
 pub trait Encode {
-    fn encode(&self, record: &mut Record);
+    fn encode(&self, input: &mut HashInput);
 }
 
 #[derive(Default)]
-pub struct Record(Vec<u8>);
+pub struct HashInput(Vec<u8>);
 
-impl Record {
+impl HashInput {
     /// The bytes of one value.
     pub fn of(value: &dyn Encode) -> Self {
-        let mut record = Self::default();
-        value.encode(&mut record);
-        record
+        let mut input = Self::default();
+        value.encode(&mut input);
+        input
     }
 
     /// Adds a field, unless its value has no bytes.
@@ -86,9 +86,9 @@ impl<'a> Numbers<'a> {
 }
 
 impl Encode for Numbers<'_> {
-    fn encode(&self, record: &mut Record) {
+    fn encode(&self, input: &mut HashInput) {
         if !self.bytes.is_empty() {
-            self.hash().encode(record);
+            self.hash().encode(input);
         }
     }
 }
@@ -96,8 +96,8 @@ impl Encode for Numbers<'_> {
 macro_rules! encode_numbers {
     ($($number:ty),*) => {$(
         impl Encode for $number {
-            fn encode(&self, record: &mut Record) {
-                record.push(&self.to_le_bytes());
+            fn encode(&self, input: &mut HashInput) {
+                input.push(&self.to_le_bytes());
             }
         }
     )*};
@@ -108,9 +108,9 @@ encode_numbers!(u32, u64, f32, f64);
 macro_rules! encode_as_arrays {
     ($($type:ty: $array:ident),*) => {$(
         impl Encode for $type {
-            fn encode(&self, record: &mut Record) {
+            fn encode(&self, input: &mut HashInput) {
                 for number in self.$array() {
-                    number.encode(record);
+                    number.encode(input);
                 }
             }
         }
@@ -120,27 +120,27 @@ macro_rules! encode_as_arrays {
 encode_as_arrays!(UVec2: to_array, Vec3: to_array, DVec3: to_array, Affine2: to_cols_array, DAffine3: to_cols_array);
 
 impl Encode for bool {
-    fn encode(&self, record: &mut Record) {
-        record.push(&[u8::from(*self)]);
+    fn encode(&self, input: &mut HashInput) {
+        input.push(&[u8::from(*self)]);
     }
 }
 
 impl<T: Encode> Encode for Option<T> {
-    fn encode(&self, record: &mut Record) {
+    fn encode(&self, input: &mut HashInput) {
         if let Some(value) = self {
             // Tells a value without bytes from no value.
-            record.push(&[1]);
-            value.encode(record);
+            input.push(&[1]);
+            value.encode(input);
         }
     }
 }
 
 impl<T: Encode> Encode for Vec<T> {
-    fn encode(&self, record: &mut Record) {
+    fn encode(&self, input: &mut HashInput) {
         for item in self {
             // Each item is there, even one without bytes, so that the rest keep their places.
-            record.tag("");
-            record.field("", item);
+            input.tag("");
+            input.field("", item);
         }
     }
 }
