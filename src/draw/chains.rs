@@ -32,7 +32,7 @@ fn far_end([from, to]: [DVec2; 2], point: I64Vec2) -> DVec2 {
 
 struct SegmentGraph<'a> {
     segments: &'a [[DVec2; 2]],
-    segments_at: HashMap<I64Vec2, SmallVec<[u32; 4]>>,
+    segments_at: HashMap<I64Vec2, SmallVec<u32, 4>>,
     is_unused: Vec<bool>,
 }
 

@@ -43,7 +43,7 @@ struct NodeSpan {
 pub(super) struct FacetQuery<'a> {
     bvh: &'a FacetBvh,
     points: &'a [DVec3],
-    stack: SmallVec<[NodeSpan; 32]>,
+    stack: SmallVec<NodeSpan, 32>,
 }
 
 impl FacetBvh {

@@ -19,7 +19,7 @@ pub(super) struct LineSpan {
 }
 
 /// The spans of one segment, in order.
-pub(super) type LineSpans = SmallVec<[LineSpan; 1]>;
+pub(super) type LineSpans = SmallVec<LineSpan, 1>;
 
 /// A part of a segment, in pixels from its start.
 #[derive(Clone, Copy)]
@@ -28,7 +28,7 @@ struct LineInterval {
     end: f64,
 }
 
-type LineIntervals = SmallVec<[LineInterval; 4]>;
+type LineIntervals = SmallVec<LineInterval, 4>;
 
 /// A segment in picture space, with its direction and length on the page.
 struct PictureSegment {

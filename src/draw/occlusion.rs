@@ -74,7 +74,7 @@ pub(super) fn may_hide(occluder: &DAabb, occludee: &DAabb) -> bool {
 
 /// The space that a facet hides, which is in front of all of these planes.
 struct OcclusionVolume {
-    edge_planes: SmallVec<[Plane; 4]>,
+    edge_planes: SmallVec<Plane, 4>,
     facet_plane: Plane,
     hides_coplanar: bool,
 }
@@ -99,7 +99,7 @@ impl OcclusionVolume {
     }
 
     /// The parts of a polygon that are not hidden, or `None` if that is all of it.
-    fn parts_outside(&self, polygon: &Polygon) -> Option<SmallVec<[Polygon; 4]>> {
+    fn parts_outside(&self, polygon: &Polygon) -> Option<SmallVec<Polygon, 4>> {
         if self.is_separated_from(polygon) {
             return None;
         }

@@ -78,7 +78,7 @@ fn cheaper(a: ScoredPlane, b: ScoredPlane) -> ScoredPlane {
 
 /// Judges planes by a strategy, on a sample of the fragments.
 struct PlaneScorer<'a> {
-    sample: SmallVec<[SampledFragment<'a>; SAMPLE]>,
+    sample: SmallVec<SampledFragment<'a>, SAMPLE>,
     strategy: PlaneStrategy,
 }
 
@@ -132,7 +132,7 @@ impl<'a> PlaneScorer<'a> {
             center: centroid(&sampled.fragment.corners).dot(normal),
             start: sampled.bounds.min.dot(normal),
         };
-        let mut projected: SmallVec<[_; SAMPLE]> = self.sample.iter().map(project).collect();
+        let mut projected: SmallVec<_, SAMPLE> = self.sample.iter().map(project).collect();
         let (_, median, _) =
             projected.select_nth_unstable_by(self.sample.len() / 2, |a, b| a.center.total_cmp(&b.center));
         Plane { normal, offset: median.start }
@@ -147,7 +147,7 @@ pub(super) fn choose(fragments: &[Fragment], facets: &[Facet], strategy: PlaneSt
     };
     let at_random = own_plane(pick_at_random(fragments));
     let others = if strategy == PlaneStrategy::Random { 0 } else { FACET_CANDIDATES };
-    let facet_planes: SmallVec<[_; FACET_CANDIDATES]> = spread(fragments, others).map(own_plane).collect();
+    let facet_planes: SmallVec<_, FACET_CANDIDATES> = spread(fragments, others).map(own_plane).collect();
     let best_facet_plane = facet_planes.iter().copied().fold(at_random, cheaper);
     if fragments.len() <= SMALL {
         return best_facet_plane.partition;

@@ -4,7 +4,7 @@ use glam::DVec3;
 use smallvec::SmallVec;
 
 /// The corners of a flat, convex polygon, in order.
-pub type Polygon = SmallVec<[DVec3; 4]>;
+pub type Polygon = SmallVec<DVec3, 4>;
 
 /// The points `p` with `normal.dot(p) == offset`. The normal points to the front.
 #[derive(Clone, Copy, Debug, PartialEq)]

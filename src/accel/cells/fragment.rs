@@ -106,7 +106,7 @@ pub(super) fn clip_to_box(corners: [DVec3; 3], bounds: Aabb) -> Polygon {
     let whole = DAabb::around(corners);
     let min = bounds.min.as_dvec3();
     let max = bounds.max.as_dvec3();
-    let mut polygon = Polygon::from_slice(&corners);
+    let mut polygon = Polygon::from(&corners);
     for axis in 0..3 {
         if whole.min[axis] < min[axis] {
             polygon = axis_plane(axis, min[axis]).clip(&polygon, 0.0);

@@ -8,10 +8,10 @@ use smallvec::SmallVec;
 const MOST_FACES: usize = 64;
 
 /// The half-edges that leave a vertex.
-type Star = SmallVec<[HalfEdgeId; 16]>;
+type Star = SmallVec<HalfEdgeId, 16>;
 
 /// A wedge for each half-edge of a [`Star`].
-pub(super) type StarWedges = SmallVec<[u32; 16]>;
+pub(super) type StarWedges = SmallVec<u32, 16>;
 
 /// An edge that is to shrink to a point, and what lies around it.
 pub(super) struct EdgeCollapse {
@@ -87,7 +87,7 @@ impl HalfEdgeMesh {
                 return false;
             }
         }
-        let removed_ring: SmallVec<[VertexId; 16]> = self.neighbors(collapse.removed).collect();
+        let removed_ring: SmallVec<VertexId, 16> = self.neighbors(collapse.removed).collect();
         let shared = self.neighbors(collapse.kept).filter(|neighbor| removed_ring.contains(neighbor)).count();
         shared == collapse.halves().count()
     }

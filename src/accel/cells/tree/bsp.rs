@@ -157,7 +157,7 @@ impl<S: Simd> PlaneLanes<S> {
             let corners = if fragment.is_triangle(group) {
                 region.polygon(fragment, &mut reader)
             } else {
-                Polygon::from_slice(&fragment.box_corners())
+                Polygon::from(&fragment.box_corners())
             };
             let mut lowest = Floats::splat(simd, f32::MAX);
             let mut highest = Floats::splat(simd, f32::MIN);

@@ -30,7 +30,7 @@ impl Polytope {
                 let corners = [0, u, u | v, v].map(|corner: usize| box_corners[corner | side << axis]);
                 let upwards = axis_plane(axis, corners[0][axis]);
                 let plane = if side == 0 { upwards } else { upwards.flipped() };
-                faces.push(PolytopeFace { plane, is_oblique: false, corners: Polygon::from_slice(&corners) });
+                faces.push(PolytopeFace { plane, is_oblique: false, corners: Polygon::from(&corners) });
             }
         }
         Self { faces, bounds }
