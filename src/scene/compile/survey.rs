@@ -313,20 +313,10 @@ impl<'a> Survey<'a> {
 /// Checks the meshes' arrays, and gives their bounds.
 fn check_meshes(scene: &Scene) -> Result<Vec<DAabb>> {
     limits::TRIANGLES.check(scene.meshes.iter().map(|stored| stored.mesh.triangles.len() as u64).sum())?;
-    let check_geometry = |index: usize| {
+    let check = |index: usize| {
         let id = MeshId(index as u32);
-        scene.check_triangles(id)?;
+        scene.check_mesh(id)?;
         Ok(scene[id].mesh.bounds())
     };
-    let check_attributes = |index: usize| scene.check_attributes(MeshId(index as u32));
-    // Side by side, since a scene may be one large mesh.
-    let (bounds, attributes) = parallel::join(
-        || parallel::map(scene.meshes.len(), 1, check_geometry),
-        || parallel::map(scene.meshes.len(), 1, check_attributes),
-    );
-    let bounds = bounds.into_iter().collect::<Result<_>>()?;
-    for checked in attributes {
-        checked?;
-    }
-    Ok(bounds)
+    parallel::map(scene.meshes.len(), 1, check).into_iter().collect()
 }

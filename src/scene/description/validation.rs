@@ -84,30 +84,10 @@ impl Scene {
         if name.is_empty() { format!("node {}", id.0) } else { format!("the node `{name}`") }
     }
 
-    /// Checks a mesh's positions and indices, and the lengths of its arrays.
-    pub(in crate::scene) fn check_triangles(&self, id: MeshId) -> Result<()> {
+    /// Checks a mesh's arrays.
+    pub(in crate::scene) fn check_mesh(&self, id: MeshId) -> Result<()> {
         let stored = &self[id];
         stored.mesh.validate().map_err(|error| about(&title("mesh", id.index(), &stored.name), error))
-    }
-
-    /// Checks the values of a mesh that only shading reads.
-    pub(in crate::scene) fn check_attributes(&self, id: MeshId) -> Result<()> {
-        let SceneMesh { name, mesh, .. } = &self[id];
-        let attributes: [(&str, &[f32]); 4] = [
-            ("normals", bytemuck::cast_slice(&mesh.normals)),
-            ("uvs", bytemuck::cast_slice(&mesh.uvs)),
-            ("tangents", bytemuck::cast_slice(&mesh.tangents)),
-            ("colors", bytemuck::cast_slice(&mesh.colors)),
-        ];
-        for (field, values) in attributes {
-            // With no early exit, the loop is vectorised.
-            let is_finite = values.iter().fold(true, |all, value| all & value.is_finite());
-            if !is_finite {
-                let mesh = title("mesh", id.index(), name);
-                return Err(Error::invalid(format!("{mesh}: `{field}` has a value that is NaN or infinite")));
-            }
-        }
-        Ok(())
     }
 }
 
