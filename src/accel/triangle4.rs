@@ -84,7 +84,9 @@ impl Triangle4 {
     pub fn new(triangles: impl IntoIterator<Item = Triangle>) -> Self {
         let mut corners = [Mat4::NAN; 3];
         let mut ids = [[0; LEAF_LANES]; 3];
-        for (lane, triangle) in (0..LEAF_LANES).zip(triangles) {
+        let mut triangles = triangles.into_iter();
+        for lane in 0..LEAF_LANES {
+            let Some(triangle) = triangles.next() else { break };
             for (all, corner) in corners.iter_mut().zip(triangle.corners) {
                 *all.col_mut(lane) = bytemuck::cast(corner);
             }

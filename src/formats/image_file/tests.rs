@@ -44,7 +44,8 @@ fn sixteen_bit_png_keeps_finer_steps() {
 
 #[test]
 fn jpeg_shows_the_picture_over_black() {
-    let half_covered = Picture { size: UVec2::splat(8), pixels: vec![Vec4::splat(0.503); 64], ..picture() };
+    let half_covered =
+        Picture { size: UVec2::splat(8), pixels: vec![Vec4::splat(0.503); 64], layers: Vec::new(), ..picture() };
     let image = image::load_from_memory(&saved("a.jpg", &half_covered, CLIPPED)).unwrap();
     assert!(image.as_rgb8().unwrap().iter().all(|code| code.abs_diff(188) <= 1));
 }

@@ -153,7 +153,7 @@ fn surface_parts(scene: &Scene, surface: NodeId) -> Result<Vec<SurfacePart<'_>>>
         if let Some(mesh) = node.mesh
             && checked_meshes.insert(mesh)
         {
-            scene.check_triangles(mesh)?;
+            scene.check_mesh(mesh)?;
         }
 
         for copy in 0..node.copy_count() {

@@ -50,20 +50,20 @@ pub fn split_glb(bytes: &[u8]) -> Result<Glb<'_>> {
     Glb::from_slice(&bytes[..length]).map_err(Error::malformed)
 }
 
-/// `Root` is only ever made by `Root::from_slice`, which its crate has compiled. Reading it from a `Value` would
-/// compile every one of its types again here.
+/// `Root` is only ever read from text: reading it from a `Value` would compile all of its code again. It is read
+/// here, and not by its own `from_slice`, because its crate is not optimised.
 pub fn parse_json(text: &[u8]) -> Result<Root> {
     let text = without_padding(text);
     // This tree is not kept for a repair: that is rare, and data URIs make it as large as the model.
     check_support(&parse_tree(text)?)?;
-    let error = match Root::from_slice(text) {
+    let error = match serde_json::from_slice::<Root>(text) {
         Ok(root) => return Ok(root),
         Err(error) => error,
     };
     let mut tree = parse_tree(text)?;
     repair(&mut tree);
     // Only the first error has a line of the file.
-    Root::from_slice(tree.to_string().as_bytes()).map_err(|_| invalid_json(error))
+    serde_json::from_slice::<Root>(tree.to_string().as_bytes()).map_err(|_| invalid_json(error))
 }
 
 fn parse_tree(text: &[u8]) -> Result<Value> {
