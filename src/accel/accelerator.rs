@@ -143,13 +143,13 @@ impl Tracer<'_> {
     ///
     /// It answers as many rays as `hits` has places for, and leaves any further places as they are.
     pub fn trace(&mut self, query: Query, rays: &[Ray], hits: &mut [Hit]) {
-        self.run(RayBatch { query, rays, hits, filter: None, work: None });
+        self.run(RayBatch::new(query, rays, hits));
     }
 
     /// Like [`Self::trace`], and returns what each ray that it answered cost.
     pub fn count(&mut self, query: Query, rays: &[Ray], hits: &mut [Hit]) -> Vec<Work> {
         let mut work = vec![Work::default(); rays.len().min(hits.len())];
-        self.run(RayBatch { query, rays, hits, filter: None, work: Some(&mut work) });
+        self.run(RayBatch { work: Some(&mut work), ..RayBatch::new(query, rays, hits) });
         work
     }
 

@@ -81,6 +81,7 @@ pub(super) fn trace<S: Simd>(simd: S, structure: &BruteForce, batch: &mut RayBat
     for (index, ray) in batch.rays.iter().enumerate() {
         let (tmin, tmax) = ray.range();
         let mut closest = Hit::MISS;
+        let mut runner_up = f32::INFINITY;
         let mut work = Work::default();
         let in_root = LocalRay::new(ray);
         if in_root.is_traceable() {
@@ -90,7 +91,14 @@ pub(super) fn trace<S: Simd>(simd: S, structure: &BruteForce, batch: &mut RayBat
             let sheared = ShearedRay::new(&local);
             for triangles in &group.triangles {
                 if triangles.intersect(simd, &sheared, tmin, tmax, &mut hits) {
-                    triangles.update_closest(simd, &hits, &local, batch.filter_for(index), &mut closest);
+                    triangles.update_closest(
+                        simd,
+                        &hits,
+                        &local,
+                        batch.filter_for(index),
+                        &mut closest,
+                        &mut runner_up,
+                    );
                 }
             }
             let inverse_direction = local.inverse_direction();
@@ -103,6 +111,9 @@ pub(super) fn trace<S: Simd>(simd: S, structure: &BruteForce, batch: &mut RayBat
             work.add_tests((group.triangles.len() * LEAF_LANES) as u32);
         }
         batch.answer(index, closest);
+        if closest.is_hit() && runner_up <= batch.tie_window().end(closest.t) {
+            batch.report_near_tie(index);
+        }
         if let Some(all) = &mut batch.work {
             all[index] = work;
         }

@@ -17,6 +17,7 @@ mod slots;
 mod statistics;
 #[cfg(test)]
 mod tests;
+mod ties;
 mod triangle;
 mod triangle4;
 
@@ -29,3 +30,4 @@ pub(crate) use box_cover::BoxCover;
 pub(crate) use group::{Group, GroupMesh};
 pub(crate) use primitive::Instance;
 pub(crate) use ray::{HitFilter, RayBatch};
+pub(crate) use ties::{NearTies, TieWindow};

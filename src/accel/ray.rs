@@ -1,5 +1,6 @@
 //! Questions to a structure, and its answers.
 
+use super::ties::{NearTies, TieWindow};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
@@ -130,9 +131,30 @@ pub(crate) struct RayBatch<'a> {
     pub filter: Option<HitFilter<'a>>,
     /// If present, zeros that each ray counts its cost in.
     pub work: Option<&'a mut [Work]>,
+    /// Only for [`Query::Closest`].
+    pub near_ties: Option<NearTies<'a>>,
 }
 
 impl<'a> RayBatch<'a> {
+    pub fn new(query: Query, rays: &'a [Ray], hits: &'a mut [Hit]) -> Self {
+        Self { query, rays, hits, filter: None, work: None, near_ties: None }
+    }
+
+    #[inline(always)]
+    pub(super) fn tie_window(&self) -> TieWindow {
+        self.near_ties.as_ref().map_or(TieWindow::NONE, |ties| ties.window)
+    }
+
+    /// Notes a ray whose runner-up lies within the window behind its hit.
+    #[cold]
+    pub(super) fn report_near_tie(&mut self, ray: usize) {
+        if self.query == Query::Closest
+            && let Some(ties) = &mut self.near_ties
+        {
+            ties.rays.push(ray as u32);
+        }
+    }
+
     #[inline(always)]
     pub(super) fn filter_for(&self, ray: usize) -> Option<RayFilter<'a>> {
         self.filter.map(|filter| RayFilter { filter, ray })

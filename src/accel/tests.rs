@@ -4,11 +4,13 @@ use super::box_cover::BoxCover;
 use super::group::{Group, GroupMesh};
 use super::primitive::Instance;
 use super::ray::{HitFilter, RayBatch};
+use super::ties::{NearTies, TieWindow};
 use super::{Accelerator, Hit, Options, PlaneStrategy, Query, Ray, Statistics, Structure};
 use crate::ErrorKind;
 use crate::math::{Aabb, Isa};
 use fastrand::Rng;
 use glam::{DAffine3, DQuat, Vec3, Vec3A};
+use std::collections::BTreeSet;
 
 /// Set `RAYWRIGHT_SEEDS` to try more scenes than the quick one.
 fn seeds() -> impl Iterator<Item = Rng> {
@@ -129,8 +131,17 @@ fn build(groups: &[Group], structure: Structure) -> Accelerator {
 
 fn trace(accelerator: &Accelerator, query: Query, rays: &[Ray], filter: Option<HitFilter>) -> Vec<Hit> {
     let mut hits = vec![Hit::MISS; rays.len()];
-    accelerator.tracer().run(RayBatch { query, rays, hits: &mut hits, filter, work: None });
+    accelerator.tracer().run(RayBatch { filter, ..RayBatch::new(query, rays, &mut hits) });
     hits
+}
+
+/// The closest hits, and the rays that have another just behind.
+fn near_ties(accelerator: &Accelerator, rays: &[Ray]) -> (Vec<Hit>, BTreeSet<u32>) {
+    let mut hits = vec![Hit::MISS; rays.len()];
+    let mut tied = Vec::new();
+    let near_ties = Some(NearTies { window: TieWindow::new(0.01), rays: &mut tied });
+    accelerator.tracer().run(RayBatch { near_ties, ..RayBatch::new(Query::Closest, rays, &mut hits) });
+    (hits, tied.into_iter().collect())
 }
 
 /// Returns how many rays hit.
@@ -139,8 +150,10 @@ fn assert_all_agree(groups: &[Group], rays: &[Ray]) -> usize {
     let oracle = build(groups, Structure::None);
     let cases = [Query::Closest, Query::Any].map(|query| [(query, None), (query, Some(&holes as HitFilter))]).concat();
     let expected: Vec<_> = cases.iter().map(|&(query, filter)| trace(&oracle, query, rays, filter)).collect();
+    let expected_ties = near_ties(&oracle, rays);
     for (index, (options, isa)) in variants().into_iter().enumerate() {
         let accelerator = build_with(groups, &options, isa);
+        assert!(near_ties(&accelerator, rays) == expected_ties, "{options:?} {isa:?}: near ties");
         // Both queries, and every other variant with the filter.
         for (&(query, filter), expected) in cases.iter().zip(&expected).skip(index % 2).step_by(2) {
             for ((ray, found), expected) in rays.iter().zip(trace(&accelerator, query, rays, filter)).zip(expected) {

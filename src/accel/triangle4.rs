@@ -3,6 +3,7 @@
 use super::local_ray::LocalRay;
 use super::primitive::{LEAF_LANES, Triangle};
 use super::ray::{Hit, RayFilter};
+use super::ties::least;
 use super::triangle::{Shear, intersect, longest_axis};
 use crate::math::lanes::{Bits, Floats, LANES};
 use bytemuck::{Pod, Zeroable};
@@ -159,7 +160,8 @@ impl Triangle4 {
         shared_by_all_edges & 0xf_000f != 0
     }
 
-    /// Replaces `closest` with the closest of some hits, if that beats it. At least one lane must be a hit.
+    /// Replaces `closest` with the closest of some hits, if that beats it, and lowers `runner_up` to the distance of
+    /// the next. At least one lane must be a hit.
     #[inline(always)]
     pub fn update_closest<S: Simd>(
         &self,
@@ -168,6 +170,7 @@ impl Triangle4 {
         ray: &LocalRay,
         filter: Option<RayFilter>,
         closest: &mut Hit,
+        runner_up: &mut f32,
     ) {
         let t = f32x4::load_array_ref(simd, &hits.t).max(ray.entry_t);
         let nearest = t.reduce_min();
@@ -178,18 +181,21 @@ impl Triangle4 {
             triangle: self.index(lane),
             path: ray.path + self.path(lane),
         };
-        // A filter may reject the nearest.
-        let contenders = if filter.is_some() { t.simd_lt(f32::INFINITY) } else { t.simd_eq(nearest) };
-        let lanes = contenders.to_bitmask();
+        let is_nearest = t.simd_eq(nearest);
+        let lanes = is_nearest.to_bitmask();
         let has_no_tie = lanes & lanes.wrapping_sub(1) == 0;
         if filter.is_none() && has_no_tie && nearest < closest.t {
+            *runner_up = is_nearest.select(f32x4::splat(simd, closest.t), t).reduce_min();
             *closest = hit_in(lanes.trailing_zeros() as usize % LEAF_LANES, nearest);
             return;
         }
-        for lane in Bits(lanes) {
+        for lane in Bits(t.simd_lt(f32::INFINITY).to_bitmask()) {
             let lane = lane % LEAF_LANES;
             let hit = hit_in(lane, t[lane]);
-            if hit.beats(closest) && filter.is_none_or(|filter| filter.accepts(&hit)) {
+            if closest.beats(&hit) {
+                *runner_up = least(*runner_up, hit.t);
+            } else if hit.beats(closest) && filter.is_none_or(|filter| filter.accepts(&hit)) {
+                *runner_up = closest.t;
                 *closest = hit;
             }
         }

@@ -78,6 +78,11 @@ impl<S: Simd> Vectors<S> {
     }
 
     #[inline(always)]
+    pub fn min_element(self) -> Floats<S> {
+        self.x.min(self.y).min(self.z)
+    }
+
+    #[inline(always)]
     pub fn sum(self) -> Floats<S> {
         self.x + self.y + self.z
     }

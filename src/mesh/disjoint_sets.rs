@@ -1,13 +1,13 @@
 //! Disjoint sets (union-find).
 
 /// The numbers below some count, in sets that can be merged.
-pub(super) struct DisjointSets {
+pub(crate) struct DisjointSets {
     /// No parent is higher than its child, so each set's root is its lowest member.
     parents: Vec<u32>,
 }
 
 /// A set number for each member, in the order in which the sets first appear.
-pub(super) struct Labels {
+pub(crate) struct Labels {
     pub of: Vec<u32>,
     pub count: usize,
 }

@@ -11,7 +11,7 @@
 //! of the others says what it does instead. A handle that is out of range panics, as the index of a `Vec` does.
 
 mod creases;
-mod disjoint_sets;
+pub(crate) mod disjoint_sets;
 mod half_edge;
 mod handles;
 mod indexed;

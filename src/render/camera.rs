@@ -54,6 +54,11 @@ impl RayGenerator {
         self.axes.z_axis
     }
 
+    /// The point that rays fan out from, unless they are parallel.
+    pub fn center_of_projection(&self) -> Option<Vec3> {
+        (!self.is_orthographic).then_some(self.origin)
+    }
+
     /// A ray for a sample of each pixel. The filter is sampled, so every ray has a weight of 1.
     #[inline(always)]
     pub(super) fn sample<S: Simd>(&self, pixel: [Floats<S>; 2], sampler: &Sampler<S>) -> CameraRays<S> {

@@ -3,6 +3,7 @@
 //! The files in `tests/data/release-0.1` were written by that release, so they must never be made again.
 
 use crate::support::{Sandbox, repository};
+use raywright::formats::reference::Reference;
 use raywright::render::SAMPLING_VERSION;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -79,8 +80,9 @@ fn files_of_release_0_1_are_never_resumed_replaced_or_mixed_with_new_ones() {
 
 #[test]
 fn a_reference_of_release_0_1_still_judges_its_scene() {
-    let sandbox = Sandbox::new();
-    let scene = released("everything.toml");
-    sandbox.run(&["test", &scene]);
-    sandbox.expect(1, &["test", &scene, "-D", "materials.screen.emission_strength=1"]);
+    // Its glass hid the background then, and the test finds that.
+    let output = Sandbox::new().expect(1, &["test", &released("everything.toml"), "--json"]);
+    assert_eq!(output.json()[0]["status"], "failed");
+    let reference = Reference::read(released("everything.reference.exr").as_ref()).unwrap().estimate;
+    assert_eq!((reference.picture.size.to_array(), reference.samples), ([19, 11], 64));
 }

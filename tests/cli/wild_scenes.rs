@@ -100,7 +100,7 @@ fn add_materials(scene: &mut Scene, rng: &mut Rng) {
     let surfaces = [
         Surface::Diffuse,
         Surface::Metal { roughness: rng.f32() },
-        Surface::Glass(Glass { ior: 1.5, roughness: pick(rng, &[0.0, 0.3]), absorption: color(rng) }),
+        Surface::Glass(Glass { ior: 1.5, roughness: pick(rng, &[0.0, 0.3]), absorption: color(rng), priority: 0 }),
         Surface::Pbr(Box::new(pbr(rng))),
         Surface::ShadowCatcher,
     ];

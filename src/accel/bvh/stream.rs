@@ -9,6 +9,7 @@ use super::stacks::{Stacks, StacksMut};
 use crate::accel::local_ray::{LocalRay, SLACK};
 use crate::accel::ray::{Hit, RayBatch, Work};
 use crate::accel::slots::{self, SLOTS};
+use crate::accel::ties::least;
 use crate::accel::triangle4::{ShearedRay, ShearedTriangle4, Triangle4, Triangle4Hits};
 use crate::math::intrinsics::permute;
 use crate::math::lanes::Bits;
@@ -51,6 +52,8 @@ struct StreamState {
     rays: [RayState; SLOTS],
     /// A copy of the top of each stack.
     current: [NodeRef; SLOTS],
+    /// The distance of the next hit behind each ray's closest.
+    runners_up: [f32; SLOTS],
     local_rays: [LocalRay; SLOTS],
     outer: [InstanceStack; SLOTS],
     /// Those of this round. The next two arrays are in their order, and not by slot.
@@ -72,6 +75,7 @@ impl<'a> BvhStream<'a> {
         let state = StreamState {
             rays: std::array::from_fn(idle),
             current: [DONE; SLOTS],
+            runners_up: [f32::INFINITY; SLOTS],
             local_rays: [LocalRay::default(); SLOTS],
             outer: std::array::from_fn(|_| InstanceStack::default()),
             candidates: [CandidateLeaf { slot: 0, leaf: DONE }; SLOTS],
@@ -108,8 +112,11 @@ pub(super) fn trace<S: Simd, const ANY: bool>(simd: S, stream: &mut BvhStream, i
             visit_instances(simd, state, lines, stacks, instances);
         }
         for slot in Bits(done & busy) {
-            let RayState { index, closest, .. } = state.rays[slot];
+            let RayState { index, closest, tmax, .. } = state.rays[slot];
             batch.hits[index] = closest;
+            if !ANY && state.runners_up[slot] <= tmax {
+                batch.report_near_tie(index);
+            }
             match pending.next(simd, batch) {
                 Some(ray) => state.launch(slot, ray, bvh.root, batch),
                 None => busy &= !(1 << slot),
@@ -133,6 +140,7 @@ impl StreamState {
         ray.index = prepared.index as usize;
         ray.top = ray.bottom + usize::from(is_traceable);
         ray.closest = Hit::MISS;
+        self.runners_up[slot] = f32::INFINITY;
         self.current[slot] = if is_traceable { root } else { DONE };
         self.local_rays[slot] = LocalRay::new(&batch.rays[ray.index]);
         self.outer[slot].local_rays.clear();
@@ -280,6 +288,7 @@ fn record_hits<S: Simd, const ANY: bool>(
     hit_candidates: u64,
     batch: &RayBatch,
 ) {
+    let window = batch.tie_window();
     for index in Bits(hit_candidates) {
         let slot = state.candidates[index].slot as usize % SLOTS;
         let ray = &mut state.rays[slot];
@@ -287,7 +296,15 @@ fn record_hits<S: Simd, const ANY: bool>(
         let triangles: &Triangle4 = unsafe { lines.get_unchecked(state.candidates[index].leaf) };
         if !ANY || batch.filter.is_some() {
             let filter = batch.filter_for(ray.index);
-            triangles.update_closest(simd, &state.hits[index], &state.local_rays[slot], filter, &mut ray.closest);
+            let local = &state.local_rays[slot];
+            triangles.update_closest(
+                simd,
+                &state.hits[index],
+                local,
+                filter,
+                &mut ray.closest,
+                &mut state.runners_up[slot],
+            );
             if !ray.closest.is_hit() {
                 continue;
             }
@@ -298,7 +315,7 @@ fn record_hits<S: Simd, const ANY: bool>(
             state.current[slot] = DONE;
             continue;
         }
-        ray.tmax = ray.closest.t;
+        ray.tmax = least(ray.tmax, window.end(ray.closest.t));
         // SAFETY: these are the ends of the slot's stack, as in `go_to`.
         let top = unsafe { stacks.drop_beyond(simd, ray.bottom, ray.top, ray.tmax * SLACK) };
         state.go_to(lines, stacks, slot, top);

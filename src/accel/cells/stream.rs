@@ -9,6 +9,7 @@ use super::thick_ray::{RayInterval, ThickRay};
 use crate::accel::local_ray::LocalRay;
 use crate::accel::ray::{Hit, Query, RayBatch, Work};
 use crate::accel::slots::{self, SLOTS};
+use crate::accel::ties::least;
 use crate::accel::triangle4::{ShearedRay, Triangle4Hits};
 use crate::math::intrinsics::prefetch;
 use crate::math::lanes::Bits;
@@ -56,6 +57,8 @@ struct CellRayState {
     index: usize,
     sheared: ShearedRay,
     closest: Hit,
+    /// The distance of the next hit behind it.
+    runner_up: f32,
     visit: GroupVisit,
     /// What to go back to when instances are left.
     outer: Vec<GroupVisit>,
@@ -123,7 +126,11 @@ pub(in crate::accel) fn trace<S: Simd>(simd: S, stream: &mut CellStream, batch: 
         stream.visit_lists(lists);
         stream.visit_instances(instances);
         for slot in Bits(done & busy) {
-            batch.answer(stream.rays[slot].index, stream.rays[slot].closest);
+            let ray = &stream.rays[slot];
+            batch.answer(ray.index, ray.closest);
+            if ray.runner_up <= ray.thick.tmax {
+                batch.report_near_tie(ray.index);
+            }
             match pending.next() {
                 Some(index) => stream.launch(slot, index, batch),
                 None => busy &= !(1 << slot),
@@ -141,6 +148,7 @@ impl CellStream<'_> {
         (state.thick.tmin, state.thick.tmax) = ray.range();
         state.index = index;
         state.closest = Hit::MISS;
+        state.runner_up = f32::INFINITY;
         state.outer.clear();
         state.mailbox.clear();
         state.move_to(GroupVisit { local: LocalRay::new(ray), number: 0 });
@@ -211,15 +219,15 @@ impl CellStream<'_> {
         let leaves = &self.cells.triangles[..];
         for found in 0..count {
             let LeafHits { slot, leaf, ref hits } = self.leaf_hits[found];
-            let CellRayState { thick, stack, index, closest, visit, .. } = &mut self.rays[slot];
-            leaves[leaf].update_closest(simd, hits, &visit.local, batch.filter_for(*index), closest);
+            let CellRayState { thick, stack, index, closest, runner_up, visit, .. } = &mut self.rays[slot];
+            leaves[leaf].update_closest(simd, hits, &visit.local, batch.filter_for(*index), closest, runner_up);
             if !closest.is_hit() {
                 continue;
             }
-            thick.tmax = closest.t;
+            thick.tmax = least(thick.tmax, batch.tie_window().end(closest.t));
             match batch.query {
                 Query::Any => stack.clear(),
-                Query::Closest => stack.drop_beyond(simd, closest.t),
+                Query::Closest => stack.drop_beyond(simd, thick.tmax),
             }
             self.advance(slot);
         }
@@ -274,6 +282,7 @@ impl CellRayState {
             index: 0,
             sheared: ShearedRay::default(),
             closest: Hit::MISS,
+            runner_up: f32::INFINITY,
             visit: GroupVisit::default(),
             outer: Vec::new(),
             mailbox: foldhash::HashSet::default(),

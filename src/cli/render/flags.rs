@@ -28,7 +28,8 @@ pub struct PictureFlags {
     /// A draft: at most 480 pixels a side and 8 samples, unless --size or --samples say otherwise
     #[arg(long, conflicts_with = "noise")]
     quick: bool,
-    /// Scattering events along a path: 0 shows emitters only, 1 is direct light [default: the scene's, else 8]
+    /// Scattering events along a path: 0 shows emitters only, 1 is direct light [default: the scene's, else 8, and
+    /// 128 more on glass]
     #[arg(long, value_name = "N")]
     bounces: Option<u32>,
     /// Another seed gives independent noise
@@ -84,7 +85,9 @@ impl PictureFlags {
         }
         settings.size = self.size.unwrap_or(settings.size);
         settings.samples = self.samples.unwrap_or(settings.samples);
-        settings.bounces = self.bounces.unwrap_or(settings.bounces);
+        if let Some(bounces) = self.bounces {
+            *settings = settings.with_bounces(bounces);
+        }
         settings.seed = self.seed.unwrap_or(settings.seed);
         settings.filter = self.filter.unwrap_or(settings.filter);
         settings.clamp = self.clamp.or(settings.clamp);

@@ -3,7 +3,7 @@
 use super::diagnostic::Diagnostic;
 use super::table::{Keys, table};
 use super::textures::{Channel, ImageForm, OrImage};
-use super::values::{Choice, Color, Fraction, NonNegative, Number, Positive};
+use super::values::{Choice, Color, Fraction, NonNegative, Number, Positive, Whole};
 use crate::formats::Files;
 use crate::math::parallel;
 use crate::scene::{Alpha, Glass, Material, Pbr, Relief, Surface, Texture, Textured};
@@ -19,7 +19,7 @@ pub enum MaterialType {
     Diffuse,
     /// Polished or rough metal, alike on both sides
     Metal,
-    /// Solid glass whose front side is the outside
+    /// Solid glass
     Glass,
     /// glTF's metallic-roughness model: plastic, paint, and anything with maps or cut-outs
     Pbr,
@@ -48,6 +48,8 @@ table! {
         ior: Positive,
         /// Glass and pbr: after a distance d inside, exp(-absorption * d) of the light is left. Default: 0.
         absorption: Color,
+        /// Glass and pbr: where solids overlap, the highest fills the space, and of equals the smallest. Default: 0.
+        priority: Whole<0>,
         /// Pbr: 0 for a dielectric, 1 for a metal. Default: 0.
         metallic: OrImage<Fraction>,
         /// Pbr: a factor on the dielectric's reflection. Default: 1.
@@ -93,7 +95,7 @@ impl MaterialTable {
         match kind {
             MaterialType::Diffuse => allow("a diffuse material", &[]),
             MaterialType::Metal => allow("a metal", &["roughness"]),
-            MaterialType::Glass => allow("glass", &["roughness", "ior", "absorption"]),
+            MaterialType::Glass => allow("glass", &["roughness", "ior", "absorption", "priority"]),
             MaterialType::ShadowCatcher => allow("a shadow catcher", &[]),
             MaterialType::Pbr => self.check_pbr(keys),
         }
@@ -108,7 +110,7 @@ impl MaterialTable {
             keys.forbid("a material with a `normal_map`", &["bump_map"]);
         }
         if self.thin == Some(true) {
-            keys.forbid("a `thin` material", &["absorption"]);
+            keys.forbid("a `thin` material", &["absorption", "priority"]);
         }
     }
 
@@ -118,8 +120,12 @@ impl MaterialTable {
         let mut emission = colors(&self.emission, 0.0, files)?;
         emission.value = (emission.value * self.emission_strength.unwrap_or(1.0) as f32).min(Vec3::MAX);
         let roughness = numbers(&self.roughness, 0.0, files)?.value;
-        let glass =
-            Glass { ior: self.ior.unwrap_or(1.5) as f32, roughness, absorption: self.absorption.unwrap_or_default() };
+        let glass = Glass {
+            ior: self.ior.unwrap_or(1.5) as f32,
+            roughness,
+            absorption: self.absorption.unwrap_or_default(),
+            priority: self.priority.unwrap_or(0).try_into().unwrap_or(i32::MAX),
+        };
         let surface = match kind {
             MaterialType::Diffuse => Surface::Diffuse,
             MaterialType::Metal => Surface::Metal { roughness },
@@ -158,6 +164,7 @@ impl MaterialTable {
             specular: self.specular.unwrap_or(1.0) as f32,
             transmission: numbers(&self.transmission, 0.0, files)?,
             volume: if is_thin { None } else { Some(glass.absorption) },
+            priority: glass.priority,
             coat: numbers(&self.coat, 0.0, files)?,
             coat_roughness: numbers(&self.coat_roughness, 0.0, files)?,
             relief,

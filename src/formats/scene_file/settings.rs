@@ -16,7 +16,7 @@ table! {
         size: [Whole<1>; 2],
         /// Samples per pixel; four times as many halve the noise. Default: 64.
         samples: Whole<1>,
-        /// Scattering events along a path: 0 shows emitters only, 1 is direct light. Default: 8.
+        /// Scattering events along a path: 0 shows emitters only, 1 is direct light. Default: 8, and 128 more on glass.
         bounces: Whole<0>,
         /// How samples are spread over a pixel. Default: "gaussian".
         filter: Choice<PixelFilter>,
@@ -58,10 +58,12 @@ impl RenderTable {
     }
 
     pub fn over(&self, defaults: Settings) -> Settings {
+        let defaults = self.bounces.map_or(defaults, |bounces| defaults.with_bounces(narrow(bounces)));
         Settings {
             size: self.size.map_or(defaults.size, |size| size.map(narrow).into()),
             samples: self.samples.map_or(defaults.samples, narrow),
-            bounces: self.bounces.map_or(defaults.bounces, narrow),
+            bounces: defaults.bounces,
+            glass_bounces: defaults.glass_bounces,
             filter: self.filter.unwrap_or(defaults.filter),
             seed: self.seed.unwrap_or(defaults.seed),
             clamp: self.clamp.map(|clamp| clamp as f32).or(defaults.clamp),

@@ -51,10 +51,11 @@ fn render(settings: &Settings) -> String {
         Background::Transparent => quoted("transparent"),
         Background::Color(backdrop) => color(backdrop),
     };
+    let bounces = if settings.glass_bounces == 0 { "bounces" } else { "# bounces" };
     let lines = [
         line("size", format!("[{}, {}]", settings.size.x, settings.size.y), ""),
         line("samples", settings.samples, "four times as many halve the noise"),
-        line("bounces", settings.bounces, ""),
+        line(bounces, settings.bounces, "once it is given, events on glass count too"),
         line("# clamp", 10, "removes fireflies, and some light with them"),
         line("background", background, "or \"transparent\", or \"environment\""),
         line("exposure", settings.tone.exposure, "in stops"),

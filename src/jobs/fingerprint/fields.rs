@@ -148,11 +148,12 @@ impl Encode for Surface {
                 input.tag("metal");
                 input.field_or("roughness", roughness, &0.0_f32);
             }
-            Self::Glass(Glass { ior, roughness, absorption }) => {
+            Self::Glass(Glass { ior, roughness, absorption, priority }) => {
                 input.tag("glass");
                 input.field_or("ior", ior, &1.5_f32);
                 input.field_or("roughness", roughness, &0.0_f32);
                 input.field_or("absorption", absorption, &Vec3::ZERO);
+                input.field_or("priority", &priority.cast_unsigned(), &0_u32);
             }
             Self::Pbr(pbr) => {
                 input.tag("pbr");
@@ -172,6 +173,7 @@ impl Encode for Pbr {
             specular,
             transmission,
             volume,
+            priority,
             coat,
             coat_roughness,
             relief,
@@ -185,6 +187,7 @@ impl Encode for Pbr {
         input.field_or("specular", specular, &1.0_f32);
         input.field_or("transmission", transmission, &plain(0.0));
         input.field("volume", volume);
+        input.field_or("priority", &priority.cast_unsigned(), &0_u32);
         input.field_or("coat", coat, &plain(0.0));
         input.field_or("coat_roughness", coat_roughness, &plain(0.0));
         input.field("relief", relief);

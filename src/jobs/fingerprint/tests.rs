@@ -85,7 +85,7 @@ fn names_and_what_changes_no_sample_do_not_count() {
 fn each_setting_counts() {
     let settings: fn(&mut Scene) -> &mut Settings = |scene| &mut scene.settings;
     assert_each_counts("size", settings, &[|it| it.size.x += 1, |it| it.size.y += 1]);
-    assert_each_counts("bounces", settings, &[|it| it.bounces = 0]);
+    assert_each_counts("bounces", settings, &[|it| it.bounces = 0, |it| it.glass_bounces = 0]);
     assert_each_counts("filter", settings, &[|it| it.filter = PixelFilter::Box]);
     assert_each_counts("seed", settings, &[|it| it.seed = 1, |it| it.seed = 1 << 32]);
     assert_each_counts("clamp", settings, &[|it| it.clamp = Some(1.0), |it| it.clamp = Some(2.0)]);
@@ -203,6 +203,7 @@ fn each_field_of_a_material_counts() {
             |it| it.surface = Surface::Glass(Glass { ior: 0.5, ..Glass::default() }),
             |it| it.surface = Surface::Glass(Glass { roughness: 0.5, ..Glass::default() }),
             |it| it.surface = Surface::Glass(Glass { absorption: Vec3::X, ..Glass::default() }),
+            |it| it.surface = Surface::Glass(Glass { priority: 1, ..Glass::default() }),
         ],
     );
     assert_each_counts::<Pbr>(
@@ -220,6 +221,7 @@ fn each_field_of_a_material_counts() {
             |it| it.transmission.value = 0.25,
             |it| it.volume = Some(Vec3::ZERO),
             |it| it.volume = Some(Vec3::ONE),
+            |it| it.priority = 1,
             |it| it.coat.value = 0.25,
             |it| it.coat_roughness.value = 0.25,
             |it| it.relief = Some(Relief::Normals { map: Texture::new(bitmap()), strength: 1.0 }),

@@ -30,17 +30,17 @@ pub(crate) trait Bxdf<S: Simd> {
         false
     }
 
-    /// What lies behind the surface, if paths can get there.
+    /// The lanes that one can see through, so that the background shows in place of the sky.
     #[inline(always)]
-    fn interior(&self) -> Option<&Interior<S>> {
-        None
+    fn is_clear(&self, simd: S) -> Mask<S> {
+        Mask::splat(simd, false)
     }
 }
 
 /// What the integrator must know of a kind of BSDF.
 #[derive(Clone, Copy)]
 pub(crate) struct BsdfFlags {
-    /// It mirrors `wo`, so the shading normal is turned where that would lead into the surface.
+    /// It mirrors `wo`, so on an opaque surface the shading normal is turned where that would lead into the surface.
     pub is_glossy: bool,
     /// Light from behind the surface counts too.
     pub transmits: bool,
@@ -54,8 +54,10 @@ pub(crate) struct BsdfContext<S: Simd> {
     pub wo: Vectors<S>,
     /// The material's colour, with its texture and the vertex colours.
     pub color: Vectors<S>,
-    /// Whether the path came from the side that the triangle faces.
-    pub is_front: Mask<S>,
+    /// On a solid, the index of refraction beyond the surface over that on the side of `wo`.
+    pub eta: Floats<S>,
+    /// Not set where a solid's surface lies within another that owns the space, and so is not there.
+    pub is_interface: Mask<S>,
 }
 
 /// The material and the point of a mesh that each lane stands for.
@@ -98,11 +100,4 @@ impl<S: Simd> BsdfSample<S> {
     pub fn reflected(wi: Vectors<S>, weight: Vectors<S>, pdf: Floats<S>) -> Self {
         Self { wi, weight, pdf, eta_scale: Floats::splat(pdf.simd, 1.0) }
     }
-}
-
-/// What lies behind a surface that transmits.
-pub(crate) struct Interior<S: Simd> {
-    /// Nothing: the surface is a thin wall.
-    pub is_thin: Mask<S>,
-    pub absorption: Vectors<S>,
 }

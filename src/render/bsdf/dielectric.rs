@@ -1,6 +1,6 @@
 //! Glass: a boundary between dielectrics, smooth or rough (Walter et al. 2007), or a thin wall that bends no light.
 
-use super::bxdf::{BsdfContext, BsdfEval, BsdfFlags, BsdfSample, Bxdf, Interior, MaterialPoints};
+use super::bxdf::{BsdfContext, BsdfEval, BsdfFlags, BsdfSample, Bxdf, MaterialPoints};
 use super::fresnel::FresnelDielectric;
 use super::ggx::Ggx;
 use crate::math::Vectors;
@@ -13,6 +13,9 @@ use fearless_simd_macros::simd;
 use glam::{Vec2, Vec3};
 
 pub(super) const FLAGS: BsdfFlags = BsdfFlags { is_glossy: true, transmits: true, is_linear_in_color: false };
+
+/// Glass that is rougher than this is frosted, and not clear.
+pub(crate) const CLEAR_ROUGHNESS: f32 = 0.25;
 
 /// It also gets the [`transmitted_share`] of the hits on `pbr`.
 pub(super) fn shades(material: &Material) -> bool {
@@ -28,26 +31,20 @@ pub(crate) fn transmitted_share(pbr: &Pbr, uv: Vec2) -> f32 {
 record! {
     struct Parameters / ParameterLanes {
         roughness: f32,
+        /// Of a thin wall. That of a solid depends on what it borders on.
         ior: f32,
         is_thin: Flag,
-        absorption: Vec3,
     }
 }
 
 #[inline(always)]
 fn parameters(material: &Material, point: &MeshPoint) -> Parameters {
     match &material.surface {
-        Surface::Glass(glass) => Parameters {
-            roughness: glass.roughness,
-            ior: glass.ior,
-            absorption: glass.absorption,
-            ..Default::default()
-        },
+        Surface::Glass(glass) => Parameters { roughness: glass.roughness, ior: glass.ior, ..Default::default() },
         Surface::Pbr(pbr) => Parameters {
             roughness: pbr.roughness.at(point.uv()),
             ior: pbr.ior,
             is_thin: pbr.volume.is_none().into(),
-            absorption: pbr.volume.unwrap_or_default(),
             ..Default::default()
         },
         _ => Parameters::default(),
@@ -60,28 +57,25 @@ pub(crate) struct Dielectric<S: Simd> {
     tint: Vectors<S>,
     /// The index of refraction beyond the surface, over that on the side of `wo`.
     eta: Floats<S>,
-    interior: Interior<S>,
+    is_thin: Mask<S>,
 }
 
 impl<S: Simd> Bxdf<S> for Dielectric<S> {
     #[inline(always)]
     fn new(context: &BsdfContext<S>, points: &impl MaterialPoints) -> Self {
-        let ParameterLanes { roughness, ior, is_thin, absorption } = points.gather(context.simd, parameters);
+        let ParameterLanes { roughness, ior, is_thin } = points.gather(context.simd, parameters);
+        let eta = is_thin.select(ior, context.eta);
         // With no change of index, every microfacet lets light straight through.
-        let roughness = only(is_thin | (ior - 1.0).abs().simd_gt(1e-3), roughness);
-        Self {
-            ggx: Ggx::new(context.wo, roughness),
-            tint: context.color,
-            eta: (context.is_front | is_thin).select(ior, 1.0 / ior),
-            interior: Interior { is_thin, absorption },
-        }
+        let roughness = only(is_thin | (eta - 1.0).abs().simd_gt(1e-3), roughness);
+        let tint = Vectors::select(context.is_interface, context.color, Vectors::splat(context.simd, Vec3::ONE));
+        Self { ggx: Ggx::new(context.wo, roughness), tint, eta, is_thin }
     }
 
     #[simd]
     fn eval(&self, wi: Vectors<S>) -> BsdfEval<S> {
         let wo = self.ggx.wo;
         let is_transmitted = wi.z.simd_lt(0.0);
-        let transmitted = Vectors::select(self.interior.is_thin, flip_z(wi), wi * self.eta);
+        let transmitted = Vectors::select(self.is_thin, flip_z(wi), wi * self.eta);
         let wm = (wo + Vectors::select(is_transmitted, transmitted, wi)).normalize();
         let wm = wm * Floats::splat(wi.z.simd, 1.0).copysign(wm.z);
         let fresnel = FresnelDielectric::new(wm.dot(wo), self.eta);
@@ -99,7 +93,7 @@ impl<S: Simd> Bxdf<S> for Dielectric<S> {
         let reflected = wo.reflect(wm);
         let inverse_eta = 1.0 / self.eta;
         let refracted = wm * (wm.dot(wo) * inverse_eta - fresnel.cos_theta_t) - wo * inverse_eta;
-        let transmitted = Vectors::select(self.interior.is_thin, flip_z(reflected), refracted);
+        let transmitted = Vectors::select(self.is_thin, flip_z(reflected), refracted);
         let wi = Vectors::select(is_transmitted, transmitted, reflected);
 
         let sample = self.weigh(wm, wi, is_transmitted, fresnel.reflectance);
@@ -112,8 +106,8 @@ impl<S: Simd> Bxdf<S> for Dielectric<S> {
     }
 
     #[inline(always)]
-    fn interior(&self) -> Option<&Interior<S>> {
-        Some(&self.interior)
+    fn is_clear(&self, _simd: S) -> Mask<S> {
+        self.ggx.alpha.simd_le(CLEAR_ROUGHNESS * CLEAR_ROUGHNESS)
     }
 }
 
@@ -122,7 +116,7 @@ impl<S: Simd> Dielectric<S> {
     #[inline(always)]
     fn weigh(&self, wm: Vectors<S>, wi: Vectors<S>, is_transmitted: Mask<S>, reflectance: Floats<S>) -> BsdfSample<S> {
         let one = Floats::splat(wi.z.simd, 1.0);
-        let is_refracted = is_transmitted & !self.interior.is_thin;
+        let is_refracted = is_transmitted & !self.is_thin;
         let eta_scale = is_refracted.select(self.eta * self.eta, one);
 
         // The Jacobian of refraction, over that of reflection.

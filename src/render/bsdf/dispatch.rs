@@ -14,10 +14,10 @@ macro_rules! bsdfs {
         }
 
         const _: () = {
-            use bxdf::{BsdfEval, Interior};
+            use bxdf::BsdfEval;
             use fearless_simd::Simd;
             use $crate::math::Vectors;
-            use $crate::math::lanes::Floats;
+            use $crate::math::lanes::{Floats, Mask};
             use $crate::scene::Material;
 
             impl BsdfKind {
@@ -69,9 +69,9 @@ macro_rules! bsdfs {
                 }
 
                 #[inline(always)]
-                pub fn interior(&self) -> Option<&Interior<S>> {
+                pub fn is_clear(&self, simd: S) -> Mask<S> {
                     match self {
-                        $(Self::$name(bxdf) => bxdf.interior(),)+
+                        $(Self::$name(bxdf) => bxdf.is_clear(simd),)+
                     }
                 }
             }

@@ -14,7 +14,7 @@ mod pbr;
 mod tests;
 
 pub(super) use bxdf::{BsdfContext, BsdfFlags, BsdfSample, Bxdf, MaterialPoints};
-pub(super) use dielectric::transmitted_share;
+pub(super) use dielectric::{CLEAR_ROUGHNESS, transmitted_share};
 
 // A material gets the first that `shades` it, or else the last.
 dispatch::bsdfs! {

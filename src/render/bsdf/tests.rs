@@ -30,7 +30,8 @@ impl Case {
             simd,
             wo: Vectors::splat(simd, Vec3::new((1.0 - cos_theta * cos_theta).sqrt(), 0.0, cos_theta)),
             color: Vectors::splat(simd, self.material.color.value),
-            is_front: Mask::splat(simd, self.is_front),
+            eta: Floats::splat(simd, if self.is_front { 1.5 } else { 1.0 / 1.5 }),
+            is_interface: Mask::splat(simd, true),
         };
         Bsdf::new(self.kind, &context, self)
     }

@@ -1,18 +1,32 @@
 //! Stage: dims the paths that have just gone through coloured glass.
 
 use crate::accel::Hit;
-use crate::render::medium::transmittance_of_one;
-use crate::render::prepared::PreparedScene;
+use crate::math::Vectors;
+use crate::math::lanes::{Floats, LANES};
+use crate::render::medium::{MediumStacks, transmittance};
 use crate::render::wavefront::PathState;
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
 use glam::Vec3;
 
-pub(super) fn attenuate(scene: &PreparedScene, paths: &mut [PathState], hits: &[Hit]) {
-    if !scene.materials.any_absorbs {
-        return;
-    }
-    for (path, hit) in paths.iter_mut().zip(hits) {
-        if path.absorption != Vec3::ZERO && hit.is_hit() {
-            path.throughput *= transmittance_of_one(path.absorption, hit.t);
+#[simd]
+pub(super) fn attenuate<S: Simd>(simd: S, stacks: &MediumStacks, paths: &mut [PathState], hits: &[Hit]) {
+    for (paths, hits) in paths.chunks_mut(LANES).zip(hits.chunks(LANES)) {
+        if paths.iter().all(|path| path.medium == MediumStacks::AIR) {
+            continue;
+        }
+        let mut absorption = Vectors::splat(simd, Vec3::ZERO);
+        let mut distance = Floats::splat(simd, 0.0);
+        for (lane, (path, hit)) in paths.iter().zip(hits).enumerate() {
+            // A ray that meets nothing has left its medium through an opening.
+            if hit.is_hit() {
+                absorption.set_lane(lane, stacks.filling(path.medium).absorption);
+                distance[lane] = hit.t;
+            }
+        }
+        let left = transmittance(absorption, distance);
+        for (lane, path) in paths.iter_mut().enumerate() {
+            path.throughput *= left.lane(lane);
         }
     }
 }

@@ -25,7 +25,7 @@ const CANDIDATES: u32 = 8;
 /// The two sums differ by their rounding even where nothing is blocked.
 const FULLY_LIT: f32 = 0.9999;
 
-/// The light on the catchers that a wave's camera rays have met, by slot.
+/// The light on the catchers that one round's rays see, by slot.
 pub(super) struct ShadowCatcher {
     /// What would arrive with nothing in the way.
     potential: Vec<f32>,
@@ -40,13 +40,16 @@ impl ShadowCatcher {
         for hits in batch.blocks(&batch.classified.catchers) {
             let mut surface = SurfaceInteraction::new(simd, &hits, BsdfKind::Diffuse.flags());
             surface.color = Vectors::splat(simd, Vec3::ONE);
-            let vertex = Vertex::new(simd, &hits, &surface, BsdfKind::Diffuse);
+            let mut vertex = Vertex::new(simd, &hits, &surface, BsdfKind::Diffuse);
+            // Glass on the way dims the background, and not the share that is lit.
+            vertex.paths.throughput = surface.color;
+            vertex.paths.eta_scale = Floats::splat(simd, 1.0);
             let sampler = vertex.paths.sampler();
 
             let u = sampler.get_2d(Dimension::Light);
             for kind in [LightKind::Suns, LightKind::Sky] {
                 if let Some(light) = vertex.sample_light(kind, u) {
-                    shadow_rays.push(kind, &vertex.paths, &vertex.connect(&light));
+                    shadow_rays.push(kind, &vertex.paths, &vertex.connect(kind, &light));
                 }
             }
 
@@ -75,15 +78,16 @@ impl ShadowCatcher {
     #[simd]
     pub fn resolve<S: Simd>(&self, simd: S, batch: &HitBatch, radiance: &mut SampleRadiance) {
         for hits in batch.blocks(&batch.classified.catchers) {
-            let background = batch.context.background(hits.rays(simd).direction);
-            for lane in 0..hits.block.count {
-                let slot = hits.path(lane).slot;
+            let paths = hits.paths(simd);
+            let background = batch.context.background(&paths, hits.rays(simd).direction);
+            let lit = Floats::from_fn(simd, |lane| {
+                let slot = paths.slot[lane];
                 let share = self.unoccluded.get(slot).element_sum() / self.potential[slot as usize];
                 // Where no light could arrive, the share is NaN, and there is no shadow.
-                let lit = if share < FULLY_LIT { share } else { 1.0 };
-                let alpha = if batch.context.tracks_coverage() { 1.0 - lit } else { 1.0 };
-                radiance.set(slot, background.lane(lane) * lit, alpha);
-            }
+                if share < FULLY_LIT { share } else { 1.0 }
+            });
+            radiance.add_block(&hits.block, paths.slot, background.radiance * lit);
+            radiance.uncover_block(&hits.block, paths.slot, background.transparency * lit);
         }
     }
 }

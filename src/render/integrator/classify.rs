@@ -3,13 +3,10 @@
 use crate::accel::{Hit, Query};
 use crate::math::intrinsics::prefetch;
 use crate::math::lanes::{Ints, LANES, first_lanes};
-use crate::render::bsdf::{BsdfKind, transmitted_share};
-use crate::render::mesh_point::MeshPoint;
-use crate::render::prepared::{PlacementCache, PreparedScene};
+use crate::render::bsdf::BsdfKind;
+use crate::render::prepared::PlacementCache;
 use crate::render::sampling::Dimension;
-use crate::render::sampling::hash::uniform;
-use crate::render::wavefront::{ClassifiedHits, PathState, SampleIds};
-use crate::scene::Surface;
+use crate::render::wavefront::{ClassifiedHits, PathRays};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
@@ -31,17 +28,15 @@ pub(super) struct Classifier<'a> {
 impl<'a> Classifier<'a> {
     /// The hits of [`Query::Any`] say nothing of what was met, so then only the misses are listed.
     #[simd]
-    #[expect(clippy::too_many_arguments, reason = "they are the parts of the `HitBatch` that this stage completes")]
     pub fn classify<S: Simd>(
         &mut self,
         simd: S,
-        scene: &PreparedScene<'a>,
-        ids: &SampleIds,
-        paths: &[PathState],
+        rays: &PathRays<'a, '_>,
         hits: &[Hit],
         query: Query,
         classified: &mut ClassifiedHits<'a>,
     ) {
+        let scene = rays.scene;
         let hit_tag = if query == Query::Closest { HITS } else { 0 };
         self.tags.clear();
         self.tags.extend(hits.iter().map(|hit| if hit.is_hit() { hit_tag } else { MISSES }));
@@ -65,22 +60,14 @@ impl<'a> Classifier<'a> {
             let hit = &hits[ray];
             let placement = classified.placement(scene, ray, hit);
             prefetch(placement.mesh.triangles.as_ptr().wrapping_add(hit.triangle as usize));
-            let material = scene.materials.index(scene.description, &placement.inherited, hit.triangle);
+            let material = scene.material_index(placement, hit);
             let flags = scene.materials.flags[material];
-
-            let mut tag = 1 << flags.bsdf as u32;
-            if flags.catches_shadows && paths[ray].bounces == 0 {
-                tag = CATCHES;
-            } else if flags.transmits_in_part
-                && let Surface::Pbr(pbr) = &scene.materials.all[material].surface
-            {
-                let uv = MeshPoint::new(placement.mesh, hit.triangle, hit.u, hit.v).uv();
-                let rng_bits = ids.rng_bits(paths[ray].slot, Dimension::Transmission, paths[ray].bounces);
-                if uniform([rng_bits]) < transmitted_share(pbr, uv) {
-                    tag = 1 << BsdfKind::Dielectric as u32;
-                }
-            }
-            tag |= u32::from(flags.emits) * EMITS;
+            let tag = if flags.catches_shadows && rays.queue.payloads()[ray].sees_background.is_set() {
+                CATCHES
+            } else {
+                let bsdf = scene.bsdf_at(material, placement, hit, || rays.rng_bits(ray, Dimension::Transmission));
+                1 << bsdf as u32 | (u32::from(flags.emits) * EMITS)
+            };
             classified.materials[ray] = material as u32;
             self.tags[ray] = tag;
             all_tags |= tag;

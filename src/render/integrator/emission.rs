@@ -38,7 +38,7 @@ pub(super) fn add_lamps<S: Simd>(simd: S, batch: &HitBatch, radiance: &mut Sampl
         let light_pdf = only(emitters.pmf.simd_gt(0.0), emitters.pmf * triangles.pdf(emitters.distance, cos_light));
         let is_emitting_side = (cos_light * emitters.side).simd_ge(0.0);
         let mis_weight = only(is_emitting_side, power_heuristic(paths.pdf, light_pdf));
-        let arriving = batch.context.clamp(paths.throughput * emitters.emission * mis_weight, paths.bounces);
+        let arriving = batch.context.clamp(paths.throughput * emitters.emission * mis_weight, paths.depth);
         radiance.add_block(&hits.block, paths.slot, arriving);
     }
 }

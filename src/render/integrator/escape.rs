@@ -1,5 +1,7 @@
 //! Stage: gives the rays that leave the scene the background, or the sky's light.
 
+use crate::math::Vectors;
+use crate::math::lanes::only;
 use crate::render::wavefront::{HitBatch, SampleRadiance};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -7,23 +9,27 @@ use fearless_simd_macros::simd;
 #[simd]
 pub(super) fn add_sky<S: Simd>(simd: S, batch: &HitBatch, radiance: &mut SampleRadiance) {
     let context = batch.context;
-    let misses = &batch.classified.misses;
-    if !batch.is_from_camera && batch.scene.lights.sky.is_black() {
+    let may_see_backdrop = context.tracks_coverage() && (batch.is_from_camera || batch.scene.materials.any_transmits);
+    if !may_see_backdrop && batch.scene.lights.sky.is_black() {
         return;
     }
-    if batch.is_from_camera && context.tracks_coverage() {
-        for &ray in misses {
-            radiance.set_alpha(batch.paths[ray as usize].slot, 0.0);
-        }
-    }
-    for misses in batch.blocks(misses) {
+    for misses in batch.blocks(&batch.classified.misses) {
         let paths = misses.paths(simd);
         let direction = misses.rays(simd).direction;
-        let arriving = if batch.is_from_camera {
-            context.background(direction)
-        } else {
-            context.clamp(context.sky_radiance(&paths, direction), paths.bounces)
-        };
+        let sees_backdrop = paths.sees_background;
+        if !may_see_backdrop || !sees_backdrop.any_true() {
+            let sky = context.clamp(context.sky_radiance(&paths, direction), paths.depth);
+            radiance.add_block(&misses.block, paths.slot, sky);
+            continue;
+        }
+
+        let background = context.background(&paths, direction);
+        let mut arriving = background.radiance;
+        if !sees_backdrop.all_true() {
+            let sky = context.clamp(context.sky_radiance(&paths, direction), paths.depth);
+            arriving = Vectors::select(sees_backdrop, arriving, sky);
+        }
         radiance.add_block(&misses.block, paths.slot, arriving);
+        radiance.uncover_block(&misses.block, paths.slot, only(sees_backdrop, background.transparency));
     }
 }

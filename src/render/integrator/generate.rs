@@ -1,7 +1,8 @@
 //! Stage: starts a path at the camera for each sample.
 
 use crate::math::Vectors;
-use crate::math::lanes::{Floats, Ints, LANES, first_lanes};
+use crate::math::lanes::{Floats, Ints, LANES, Mask, first_lanes};
+use crate::render::medium::MediumStacks;
 use crate::render::wavefront::{
     PathState, PathStateLanes, RayLanes, RayQueue, RenderContext, SampleIds, SampleRequest,
 };
@@ -26,10 +27,12 @@ pub(super) fn camera_rays<S: Simd>(
             normal: Vectors::splat(simd, Vec3::ZERO),
             pdf: Floats::splat(simd, f32::INFINITY),
             eta_scale: Floats::splat(simd, 1.0),
+            depth: Ints::splat(simd, 0),
             bounces: Ints::splat(simd, 0),
             pixel_key: Ints::from_slice(simd, &ids.pixel_keys[first..][..LANES]),
             reversed_index: Ints::from_slice(simd, &ids.numbers[first..][..LANES]).reverse_bits(),
-            absorption: Vectors::splat(simd, Vec3::ZERO),
+            medium: Ints::splat(simd, MediumStacks::AIR),
+            sees_background: Mask::splat(simd, true),
         };
         let columns = Floats::from_slice(simd, &ids.columns[first..][..LANES]);
         let rows = Floats::from_slice(simd, &ids.rows[first..][..LANES]);

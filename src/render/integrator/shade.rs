@@ -43,7 +43,7 @@ fn scatter_block<S: Simd>(
         let u = vertex.paths.sampler().get_2d(Dimension::Light);
         for light_kind in LightKind::ALL {
             if let Some(light) = vertex.sample_light(light_kind, u) {
-                shadow_rays.push(light_kind, &vertex.paths, &vertex.connect(&light));
+                shadow_rays.push(light_kind, &vertex.paths, &vertex.connect(light_kind, &light));
             }
         }
     }

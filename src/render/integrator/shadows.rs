@@ -3,7 +3,17 @@
 use crate::accel::{Hit, HitFilter, Query, RayBatch, Tracer};
 use crate::render::prepared::PreparedScene;
 use crate::render::sampling::Dimension;
+use crate::render::sampling::hash::uniform;
 use crate::render::wavefront::{SampleIds, SampleRadiance, ShadowRays};
+
+/// What clear glass does to a shadow ray.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum GlassShadows {
+    /// It stops it. Scattered rays find the light that glass bends.
+    Opaque,
+    /// It mostly lets it pass, for a shadow catcher, which has no such rays.
+    Clear,
+}
 
 /// Empties the queues, and returns how many rays they held.
 pub(super) fn trace(
@@ -11,8 +21,10 @@ pub(super) fn trace(
     tracer: &mut Tracer,
     ids: &SampleIds,
     shadow_rays: &mut ShadowRays,
+    glass: GlassShadows,
     radiance: &mut SampleRadiance,
 ) -> usize {
+    let passes_glass = glass == GlassShadows::Clear && scene.materials.any_transmits;
     let mut count = 0;
     for (queue, index) in shadow_rays.queues.iter_mut().zip(0..) {
         if queue.is_empty() {
@@ -21,12 +33,15 @@ pub(super) fn trace(
         let payloads = queue.payloads();
         let alpha_test = |ray: usize, hit: &Hit| {
             let payload = &payloads[ray];
-            let rng_bits = ids.rng_bits(payload.slot(), Dimension::ShadowAlphaTest(index), payload.bounces());
+            let rng_bits = ids.rng_bits(payload.slot(), Dimension::ShadowAlphaTest(index), payload.depth());
+            if passes_glass && uniform([!rng_bits, hit.path as u32, hit.triangle]) < scene.clear_transmittance(hit) {
+                return false;
+            }
             scene.alpha_test(hit, false, rng_bits)
         };
-        let filter = scene.materials.any_is_cut_out.then_some(&alpha_test as HitFilter);
+        let filter = (scene.materials.any_is_cut_out || passes_glass).then_some(&alpha_test as HitFilter);
         let hits = &mut shadow_rays.hits[..payloads.len()];
-        tracer.run(RayBatch { query: Query::Any, rays: queue.rays(), hits, filter, work: None });
+        tracer.run(RayBatch { filter, ..RayBatch::new(Query::Any, queue.rays(), hits) });
 
         for (payload, hit) in payloads.iter().zip(hits) {
             // A factor, since a branch here could not be predicted.

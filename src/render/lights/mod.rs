@@ -8,7 +8,7 @@ mod suns;
 #[cfg(test)]
 mod tests;
 
-pub(super) use lamps::{LightTree, SeenTriangles, emitting_side};
+pub(super) use lamps::{LightTree, SeenTriangles, emitting_side, lamp_rank};
 pub(super) use sample::{LightSample, LightSampleContext, LightSampleContextLanes};
 pub(super) use sky::SkyLight;
 

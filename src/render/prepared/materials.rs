@@ -1,8 +1,10 @@
 //! A scene's materials, with what the stages need to know of each.
 
+use crate::math::as_key;
 use crate::render::bsdf::BsdfKind;
+use crate::render::medium::Filling;
 use crate::scene::{Inherited, Material, Relief, Scene, Surface};
-use glam::Vec3;
+use foldhash::HashMap;
 
 /// What classifying a hit needs to know of its material. It is small, so that all stay in the cache.
 #[derive(Clone, Copy)]
@@ -18,6 +20,10 @@ pub(crate) struct MaterialFlags {
 pub(crate) struct Materials {
     pub all: Vec<Material>,
     pub flags: Vec<MaterialFlags>,
+    /// `None` for a material that bounds no solid.
+    pub filling_ids: Vec<Option<u32>>,
+    pub any_transmits: bool,
+    pub any_is_solid: bool,
     pub any_emits: bool,
     pub any_is_cut_out: bool,
     pub any_has_relief: bool,
@@ -29,12 +35,17 @@ impl Materials {
     pub fn new(scene: &Scene) -> Self {
         let mut all = scene.materials.clone();
         all.push(Material::default());
+        let flags: Vec<_> = all.iter().map(MaterialFlags::of).collect();
+        let fillings = || all.iter().filter_map(Filling::of);
         Self {
-            flags: all.iter().map(MaterialFlags::of).collect(),
+            filling_ids: filling_ids(&all),
+            any_transmits: flags.iter().any(|flags| flags.transmits_in_part || flags.bsdf.flags().transmits),
+            any_is_solid: fillings().next().is_some(),
             any_emits: all.iter().any(Material::emits),
             any_is_cut_out: all.iter().any(Material::is_cut_out),
             any_has_relief: all.iter().any(|material| Self::relief(material).is_some()),
-            any_absorbs: all.iter().any(|material| absorption(material).max_element() > 0.0),
+            any_absorbs: fillings().any(|filling| filling.absorption.max_element() > 0.0),
+            flags,
             all,
         }
     }
@@ -67,10 +78,13 @@ impl MaterialFlags {
     }
 }
 
-fn absorption(material: &Material) -> Vec3 {
-    match &material.surface {
-        Surface::Glass(glass) => glass.absorption,
-        Surface::Pbr(pbr) => pbr.volume.unwrap_or_default(),
-        _ => Vec3::ZERO,
-    }
+/// Numbers the fillings, so that materials which differ only on the surface get one number.
+fn filling_ids(materials: &[Material]) -> Vec<Option<u32>> {
+    let mut ids = HashMap::default();
+    let id_of = |material: &Material| {
+        let Filling { ior, absorption, priority } = Filling::of(material)?;
+        let next = ids.len() as u32;
+        Some(*ids.entry((as_key(absorption.extend(ior).to_array()), priority)).or_insert(next))
+    };
+    materials.iter().map(id_of).collect()
 }

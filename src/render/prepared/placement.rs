@@ -56,6 +56,11 @@ impl<'a> Placements<'a> {
         }
     }
 
+    /// For the rare ray that has no [`PlacementCache`] at hand.
+    pub fn get(&self, path: u64) -> Placement<'a> {
+        self.listed.get(path as usize).cloned().unwrap_or_else(|| find(self.survey, path))
+    }
+
     #[inline(always)]
     pub fn inherited(&self, path: u64) -> Inherited {
         match self.listed.get(path as usize) {
@@ -73,7 +78,10 @@ impl<'a> PlacementCache<'a> {
     const BITS: u32 = 10;
 
     #[inline]
-    pub fn get(&mut self, placements: &Placements<'a>, path: u64) -> &Placement<'a> {
+    pub fn get<'b>(&'b mut self, placements: &'b Placements<'a>, path: u64) -> &'b Placement<'a> {
+        if let Some(listed) = placements.listed.get(path as usize) {
+            return listed;
+        }
         self.0.resize(1 << Self::BITS, None);
         let hash = path.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - Self::BITS);
         let entry = &mut self.0[hash as usize];

@@ -32,7 +32,7 @@ pub(crate) enum Dimension {
 }
 
 impl Dimension {
-    /// Its number at a vertex is `stride * bounces + offset`. Within each of the three groups, no two are the same.
+    /// Its number at a vertex is `stride * depth + offset`. Within each of the three groups, no two are the same.
     #[inline(always)]
     fn stride_and_offset(self) -> (u32, u32) {
         match self {
@@ -49,17 +49,17 @@ impl Dimension {
         }
     }
 
-    /// A hash of the dimension at the vertex of a path that has scattered `bounces` times.
+    /// A hash of the dimension at the vertex of a path that has `depth` others before it.
     #[inline(always)]
-    pub fn salt(self, bounces: u32) -> u32 {
+    pub fn salt(self, depth: u32) -> u32 {
         let (stride, offset) = self.stride_and_offset();
-        mix(bounces.wrapping_mul(stride).wrapping_add(offset))
+        mix(depth.wrapping_mul(stride).wrapping_add(offset))
     }
 
     /// [`Self::salt`] on lanes.
     #[inline(always)]
-    pub fn salts<S: Simd>(self, bounces: Ints<S>) -> Ints<S> {
+    pub fn salts<S: Simd>(self, depth: Ints<S>) -> Ints<S> {
         let (stride, offset) = self.stride_and_offset();
-        mix_lanes(bounces * stride + offset)
+        mix_lanes(depth * stride + offset)
     }
 }

@@ -16,14 +16,14 @@ pub(crate) struct Sampler<S: Simd> {
     /// The sample's number within its pixel, with its bits reversed.
     pub reversed_index: Ints<S>,
     /// Which vertex.
-    pub bounces: Ints<S>,
+    pub depth: Ints<S>,
 }
 
 impl<S: Simd> Sampler<S> {
     /// Two numbers in `[0, 1)`.
     #[inline(always)]
     pub fn get_2d(&self, dimension: Dimension) -> [Floats<S>; 2] {
-        let seed = mix_lanes(self.pixel_key + dimension.salts(self.bounces));
+        let seed = mix_lanes(self.pixel_key + dimension.salts(self.depth));
         let first = owen_scramble(self.reversed_index, seed).reverse_bits();
         // Sobol's second matrix is Pascal's triangle modulo 2, which factors into five butterfly steps.
         let mut second = first;
@@ -38,13 +38,13 @@ impl<S: Simd> Sampler<S> {
     /// Bits that are unrelated to the pairs.
     #[inline(always)]
     pub fn bits(&self, dimension: Dimension) -> Ints<S> {
-        mix_lanes(mix_lanes(self.pixel_key ^ dimension.salts(self.bounces)) ^ self.reversed_index)
+        mix_lanes(mix_lanes(self.pixel_key ^ dimension.salts(self.depth)) ^ self.reversed_index)
     }
 
     /// The numbers of a later vertex of the same paths.
     #[inline(always)]
     pub fn ahead(&self, vertices: u32) -> Self {
-        Self { bounces: self.bounces + vertices, ..*self }
+        Self { depth: self.depth + vertices, ..*self }
     }
 
     /// One of `count` samples that stand in for each, and are well spread together. `count` is a power of two.
@@ -79,7 +79,7 @@ mod tests {
             let sampler = Sampler {
                 pixel_key: Ints::from_fn(simd, |lane| pixel_key(UVec2::new(pixel(first + lane as u32), 3), 7)),
                 reversed_index: Ints::from_fn(simd, |lane| index(first + lane as u32).reverse_bits()),
-                bounces: Ints::splat(simd, 2),
+                depth: Ints::splat(simd, 2),
             };
             let [a, b] = sampler.get_2d(Dimension::Light);
             let [c, d] = sampler.get_2d(Dimension::Bsdf);

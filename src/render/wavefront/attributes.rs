@@ -1,6 +1,7 @@
 //! Reads what meshes and textures hold for sixteen hits. These are the reads that miss the cache, so each kind
 //! has a short loop of its own, in which the processor can have many under way.
 
+use super::geometry::{TriangleHit, TriangleHitLanes};
 use super::hit_batch::HitBlock;
 use crate::math::lanes::LANES;
 use crate::math::record::{Record, record};
@@ -9,19 +10,6 @@ use crate::render::prepared::Materials;
 use crate::render::sampling::hash::mix;
 use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3};
-
-record! {
-    /// A hit on a triangle, in its mesh's space.
-    #[repr(align(64))]
-    pub(super) struct TriangleHit / TriangleHitLanes {
-        corners: [Vec3; 3],
-        /// The barycentric weights of the second and third corners.
-        u: f32,
-        v: f32,
-        distance: f32,
-        color: Vec3,
-    }
-}
 
 record! {
     #[repr(align(64))]
@@ -60,7 +48,6 @@ impl<S: Simd> HitAttributes<S> {
             }
             triangle.u = hit.u;
             triangle.v = hit.v;
-            triangle.distance = hit.t;
             triangle.color = material.color.value;
             any_is_painted |= material.color.texture.is_some() | material.vertex_colors;
         }
@@ -92,7 +79,7 @@ fn paint(hits: &HitBlock, flags: BsdfFlags, triangles: &mut [TriangleHit; LANES]
         let uv = hits.point(lane).uv();
         // After a rough bounce, one of the four texels, drawn by its weight, does as well as their blend.
         if flags.is_linear_in_color && !hits.path(lane).is_delta() {
-            let rng_bits = mix(triangle.u.to_bits() ^ triangle.distance.to_bits());
+            let rng_bits = mix(triangle.u.to_bits() ^ hits.hit(lane).t.to_bits());
             let u = Vec2::new((rng_bits >> 16) as f32, (rng_bits & 0xffff) as f32) / 65536.0;
             *drawn = Some((&texture.bitmap, texture.draw_texel(uv, u)));
         } else {

@@ -13,10 +13,14 @@ impl Block {
     /// Cuts a list of places into blocks.
     #[inline(always)]
     pub fn all(indices: &[u32]) -> impl Iterator<Item = Self> {
-        indices.chunks(LANES).map(|chunk| {
-            let padded = || std::array::from_fn(|lane| chunk[lane.min(chunk.len() - 1)]);
-            Self { indices: chunk.try_into().unwrap_or_else(|_| padded()), count: chunk.len() }
-        })
+        indices.chunks(LANES).map(Self::new)
+    }
+
+    /// Of one to sixteen places.
+    #[inline(always)]
+    pub fn new(indices: &[u32]) -> Self {
+        let padded = || std::array::from_fn(|lane| indices[lane.min(indices.len() - 1)]);
+        Self { indices: indices.try_into().unwrap_or_else(|_| padded()), count: indices.len() }
     }
 
     #[inline(always)]

@@ -2,13 +2,12 @@
 
 use super::path::PathStateLanes;
 use crate::math::Vectors;
-use crate::math::lanes::Ints;
+use crate::math::lanes::{Floats, Ints};
 use crate::render::camera::RayGenerator;
 use crate::render::prepared::PreparedScene;
 use crate::render::sampling::power_heuristic;
 use crate::scene::{Background, Settings};
 use fearless_simd::prelude::*;
-use glam::Vec3;
 
 /// `clamp` leaves alone the light that has scattered fewer times than this.
 const FIRST_CLAMPED_BOUNCE: u32 = 2;
@@ -20,15 +19,38 @@ pub(crate) struct RenderContext<'a> {
     pub camera: RayGenerator,
 }
 
+/// What the camera gets from sixteen rays that see the background.
+pub(crate) struct SeenBackground<S: Simd> {
+    pub radiance: Vectors<S>,
+    /// How much of the sample's alpha it takes away.
+    pub transparency: Floats<S>,
+}
+
 impl RenderContext<'_> {
-    /// What camera rays see where there is nothing.
+    /// For paths that see the background, and meet nothing more.
     #[inline(always)]
-    pub fn background<S: Simd>(&self, direction: Vectors<S>) -> Vectors<S> {
+    pub fn background<S: Simd>(&self, paths: &PathStateLanes<S>, direction: Vectors<S>) -> SeenBackground<S> {
         let simd = direction.x.simd;
+        let sky = &self.scene.lights.sky;
+        // A backdrop is as bright in glass as in air.
+        let transmitted = paths.throughput * paths.eta_scale;
+        let transparency = transmitted.min_element().min(1.0);
         match self.settings.background {
-            Background::Environment => self.scene.lights.sky.eval(simd, direction).radiance,
-            Background::Color(color) => Vectors::splat(simd, color),
-            Background::Transparent => Vectors::splat(simd, Vec3::ZERO),
+            Background::Environment => SeenBackground {
+                radiance: paths.throughput * sky.eval(simd, direction).radiance,
+                transparency: Floats::splat(simd, 0.0),
+            },
+            Background::Color(color) => {
+                SeenBackground { radiance: transmitted * Vectors::splat(simd, color), transparency }
+            }
+            Background::Transparent => {
+                // Alpha has no colour, so what tinted glass lets through beyond that is lit by the sky.
+                let mut radiance = transmitted - Vectors::grey(transparency);
+                if radiance.sum().simd_gt(0.0).any_true() {
+                    radiance = radiance * sky.eval(simd, direction).radiance;
+                }
+                SeenBackground { radiance, transparency }
+            }
         }
     }
 
@@ -37,7 +59,7 @@ impl RenderContext<'_> {
         self.settings.background != Background::Environment
     }
 
-    /// What scattered paths get from the sky as they leave the scene, weighed against sampling it.
+    /// What paths get from the sky as they leave the scene, weighed against sampling it.
     #[inline(always)]
     pub fn sky_radiance<S: Simd>(&self, paths: &PathStateLanes<S>, direction: Vectors<S>) -> Vectors<S> {
         let sky = self.scene.lights.sky.eval(direction.x.simd, direction);

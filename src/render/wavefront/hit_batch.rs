@@ -1,6 +1,7 @@
 //! The rays of one round, and what they have met.
 
 use super::block::Block;
+use super::coincidence::Coincidences;
 use super::context::RenderContext;
 use super::path::{PathState, PathStateLanes};
 use super::queue::RayLanes;
@@ -8,6 +9,7 @@ use crate::accel::{Hit, Ray};
 use crate::math::intrinsics::prefetch;
 use crate::math::record::Record;
 use crate::render::bsdf::{BsdfKind, MaterialPoints};
+use crate::render::medium::{MediumCrossing, MediumStacks};
 use crate::render::mesh_point::MeshPoint;
 use crate::render::prepared::{Placement, PreparedScene};
 use crate::scene::Material;
@@ -17,7 +19,7 @@ use fearless_simd::prelude::*;
 #[derive(Default)]
 pub(crate) struct ClassifiedHits<'a> {
     pub by_bsdf: [Vec<u32>; BsdfKind::COUNT],
-    /// Camera rays that have met a shadow catcher. They are in no BSDF's list.
+    /// Rays that see the background through a shadow catcher. They are in no BSDF's list.
     pub catchers: Vec<u32>,
     pub emitters: Vec<u32>,
     pub misses: Vec<u32>,
@@ -25,6 +27,8 @@ pub(crate) struct ClassifiedHits<'a> {
     pub materials: Vec<u32>,
     /// For each ray, if the scene has too many paths to list.
     pub placements: Vec<Option<Placement<'a>>>,
+    /// For each ray that has met glass.
+    pub crossings: Vec<MediumCrossing>,
 }
 
 impl<'a> ClassifiedHits<'a> {
@@ -47,7 +51,9 @@ pub(crate) struct HitBatch<'a> {
     pub rays: &'a [Ray],
     pub paths: &'a [PathState],
     pub hits: &'a [Hit],
+    pub coincidences: &'a Coincidences,
     pub classified: &'a ClassifiedHits<'a>,
+    pub media: &'a MediumStacks,
 }
 
 impl<'a> HitBatch<'a> {

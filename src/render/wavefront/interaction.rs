@@ -1,6 +1,7 @@
 //! The geometry and colour of sixteen hits, in the accelerator's space.
 
 use super::attributes::HitAttributes;
+use super::geometry::HitGeometry;
 use super::hit_batch::HitBlock;
 use crate::math::Vectors;
 use crate::math::lanes::{Bits, Floats, Mask};
@@ -10,24 +11,17 @@ use crate::render::prepared::PlacementTransform;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-/// Roundings between a triangle's stored corners and a hit point, as a share of the numbers that make it up.
-const POSITION_ERROR: f32 = 4.0 * f32::EPSILON;
-/// Roundings in the shear of the ray that leaves it, as a share of the triangle's longest side.
-const SHEAR_ERROR: f32 = 1.5 * f32::EPSILON;
-
 pub(crate) struct SurfaceInteraction<S: Simd> {
     pub position: Vectors<S>,
     /// The unit vector back along the ray.
     pub wo: Vectors<S>,
-    /// How far the ray has come.
-    pub distance: Floats<S>,
     /// The triangle's unit normal, on the side of `wo`.
     pub geometric_normal: Vectors<S>,
     /// A unit vector, on that side too.
     pub shading_normal: Vectors<S>,
     /// Whether that side is the triangle's front.
     pub is_front: Mask<S>,
-    /// How far off the triangle a ray must start to be sure to miss it.
+    /// How far off the surface a ray must start to be sure to miss it.
     offset: Floats<S>,
     pub color: Vectors<S>,
 }
@@ -40,18 +34,16 @@ impl<S: Simd> SurfaceInteraction<S> {
         let transform = PlacementTransform::gather(simd, |lane| &hits.placement(lane).transform);
         let wo = -hits.rays(simd).direction;
 
-        let [a, b, c] = triangle.corners;
-        let edges = [transform.matrix.transform(b - a), transform.matrix.transform(c - a)];
-        let size = edges[0].abs().max_element().max(edges[1].abs().max_element());
-        let outward = (edges[0] * (transform.handedness / size)).cross(edges[1] * (1.0 / size));
-        // A sliver may have no normal left in `f32`; then it faces the ray.
-        let outward = Vectors::select(outward.dot(outward).simd_gt(1e-30), outward.normalize(), wo);
-        let is_front = outward.dot(wo).simd_gt(0.0);
-        let geometric_normal = Vectors::select(is_front, outward, -outward);
+        let HitGeometry { position, normal: geometric_normal, is_front, mut offset } =
+            HitGeometry::new(&triangle, &transform, wo);
+        let coincidences = &hits.batch.coincidences.by_ray;
+        if !coincidences.is_empty() {
+            offset += Floats::from_fn(simd, |lane| coincidences[hits.block.index(lane)].thickness);
+        }
 
         let mut shading_normal = geometric_normal;
         if let Some(normals) = &normals {
-            let local = interpolate(normals.corners, triangle.u, triangle.v);
+            let local = triangle.interpolate(normals.corners);
             let normal = transform.matrix.cofactors().transform(local).normalize();
             let cosine = normal.dot(geometric_normal);
             let is_usable = local.dot(local).simd_gt(1e-4) & cosine.abs().simd_gt(1e-3);
@@ -59,16 +51,7 @@ impl<S: Simd> SurfaceInteraction<S> {
             shading_normal = Vectors::select(is_usable, same_side, geometric_normal);
         }
 
-        // A point is rebuilt from its barycentrics, which is more precise than going along the ray.
-        let local_position = interpolate(triangle.corners, triangle.u, triangle.v);
-        let position = transform.matrix.transform(local_position) + transform.translation;
-        let largest_term = transform.matrix.abs().transform(local_position.abs()).max_element();
-        let along_edges = geometric_normal.abs().dot(edges[0].abs() + edges[1].abs());
-        let magnitude = largest_term + 2.0 * transform.farthest_origin + along_edges;
-        let offset = (magnitude * POSITION_ERROR + size * SHEAR_ERROR) * transform.condition;
-
-        let distance = triangle.distance;
-        Self { position, wo, distance, geometric_normal, shading_normal, is_front, offset, color: triangle.color }
+        Self { position, wo, geometric_normal, shading_normal, is_front, offset, color: triangle.color }
     }
 
     /// The point just off the surface, on the side of `wo`.
@@ -97,6 +80,13 @@ impl<S: Simd> SurfaceInteraction<S> {
         origins
     }
 
+    /// The shading normal, or the triangle's where `wo` is behind that. Glass takes this one: a turned normal would
+    /// refract light at angles from which it cannot get out again.
+    #[inline(always)]
+    pub fn visible_normal(&self) -> Vectors<S> {
+        Vectors::select(self.wo.dot(self.shading_normal).simd_gt(0.0), self.shading_normal, self.geometric_normal)
+    }
+
     /// The shading normal, turned just enough that it mirrors `wo` above the triangle. Otherwise the light would go
     /// into the surface and be lost, as a black rim.
     #[inline(always)]
@@ -109,9 +99,4 @@ impl<S: Simd> SurfaceInteraction<S> {
         let is_turned = shortfall.simd_gt(0.0) & turned.dot(self.geometric_normal).simd_gt(0.0);
         Vectors::select(is_turned, turned, self.shading_normal)
     }
-}
-
-#[inline(always)]
-fn interpolate<S: Simd>([a, b, c]: [Vectors<S>; 3], u: Floats<S>, v: Floats<S>) -> Vectors<S> {
-    a + (b - a) * u + (c - a) * v
 }

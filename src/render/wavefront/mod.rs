@@ -3,22 +3,31 @@
 //! A wave is the samples that one thread traces together. Each has a **slot** in it. In each **round** every path
 //! that is left traces one ray, and the hits are shaded a **block** of sixteen at a time.
 
+mod all_hits;
 mod attributes;
 mod block;
+mod coincidence;
 mod context;
+mod geometry;
 mod hit_batch;
 mod interaction;
 mod path;
+mod path_rays;
 mod queue;
 mod radiance;
 mod sample_ids;
 mod shadow_rays;
 mod vertex;
 
+pub(super) use all_hits::AllHits;
+pub(super) use block::Block;
+pub(super) use coincidence::{Coincidence, Coincidences};
 pub(super) use context::RenderContext;
+pub(super) use geometry::{HitGeometry, TriangleHit};
 pub(super) use hit_batch::{ClassifiedHits, HitBatch, HitBlock};
 pub(super) use interaction::SurfaceInteraction;
 pub(super) use path::{PathState, PathStateLanes};
+pub(super) use path_rays::PathRays;
 pub(super) use queue::{RayLanes, RayQueue};
 pub(super) use radiance::SampleRadiance;
 pub(super) use sample_ids::{SampleIds, SampleRequest, WAVE_SIZE};

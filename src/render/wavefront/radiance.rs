@@ -2,7 +2,7 @@
 
 use super::block::Block;
 use crate::math::Vectors;
-use crate::math::lanes::Ints;
+use crate::math::lanes::{Floats, Ints};
 use fearless_simd::prelude::*;
 use glam::{Vec3, Vec4};
 
@@ -19,15 +19,6 @@ impl SampleRadiance {
         self.0[slot as usize].truncate()
     }
 
-    pub fn set(&mut self, slot: u32, radiance: Vec3, alpha: f32) {
-        self.0[slot as usize] = radiance.extend(alpha);
-    }
-
-    #[inline(always)]
-    pub fn set_alpha(&mut self, slot: u32, alpha: f32) {
-        self.0[slot as usize].w = alpha;
-    }
-
     #[inline(always)]
     pub fn add(&mut self, slot: u32, radiance: Vec3, factor: f32) {
         self.0[slot as usize] += radiance.extend(0.0) * factor;
@@ -37,6 +28,14 @@ impl SampleRadiance {
     pub fn add_block<S: Simd>(&mut self, block: &Block, slots: Ints<S>, radiance: Vectors<S>) {
         for (lane, &slot) in slots.iter().enumerate().take(block.count) {
             self.add(slot, radiance.lane(lane), 1.0);
+        }
+    }
+
+    /// Takes from the samples' alpha.
+    #[inline(always)]
+    pub fn uncover_block<S: Simd>(&mut self, block: &Block, slots: Ints<S>, transparency: Floats<S>) {
+        for (lane, &slot) in slots.iter().enumerate().take(block.count) {
+            self.0[slot as usize].w -= transparency[lane];
         }
     }
 

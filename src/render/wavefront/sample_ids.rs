@@ -48,7 +48,7 @@ impl SampleIds {
 
     /// Random bits for one vertex of one sample.
     #[inline(always)]
-    pub fn rng_bits(&self, slot: u32, dimension: Dimension, bounces: u32) -> u32 {
-        mix(self.pixel_keys[slot as usize] ^ mix(self.numbers[slot as usize] ^ dimension.salt(bounces)))
+    pub fn rng_bits(&self, slot: u32, dimension: Dimension, depth: u32) -> u32 {
+        mix(self.pixel_keys[slot as usize] ^ mix(self.numbers[slot as usize] ^ dimension.salt(depth)))
     }
 }

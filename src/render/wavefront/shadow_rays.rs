@@ -19,7 +19,7 @@ record! {
     #[repr(align(16))]
     pub(crate) struct ShadowPayload / ShadowPayloadLanes {
         radiance: Vec3,
-        /// The path's slot, with its bounces in the bits above, which keeps the record to four words.
+        /// The path's slot, with its depth in the bits above, which keeps the record to four words.
         vertex: u32,
     }
 }
@@ -30,9 +30,9 @@ impl ShadowPayload {
         self.vertex % (1 << SLOT_BITS)
     }
 
-    /// How often the path had scattered before the vertex that the ray leaves.
+    /// Of the vertex that the ray leaves.
     #[inline(always)]
-    pub fn bounces(&self) -> u32 {
+    pub fn depth(&self) -> u32 {
         self.vertex >> SLOT_BITS
     }
 }
@@ -61,8 +61,7 @@ impl ShadowRays {
     /// Queues rays that leave the ends of some paths.
     #[inline(always)]
     pub fn push<S: Simd>(&mut self, kind: LightKind, paths: &PathStateLanes<S>, shadow: &ShadowRayLanes<S>) {
-        let payloads =
-            ShadowPayloadLanes { radiance: shadow.radiance, vertex: paths.bounces << SLOT_BITS | paths.slot };
+        let payloads = ShadowPayloadLanes { radiance: shadow.radiance, vertex: paths.depth << SLOT_BITS | paths.slot };
         self.queues[kind as usize].push(shadow.is_lit, &shadow.rays, &payloads);
     }
 }

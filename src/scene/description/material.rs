@@ -92,7 +92,7 @@ pub enum Surface {
         /// 0 is a mirror.
         roughness: f32,
     },
-    /// A dielectric whose front side is the outside.
+    /// A solid of a dielectric.
     Glass(Glass),
     /// glTF's metallic-roughness model.
     Pbr(Box<Pbr>),
@@ -109,11 +109,13 @@ pub struct Glass {
     pub roughness: f32,
     /// After a distance `d` inside, `exp(-absorption * d)` of the light is left.
     pub absorption: Vec3,
+    /// Where solids overlap, the one with the highest priority fills the space, and of equals the smallest.
+    pub priority: i32,
 }
 
 impl Glass {
     fn validate(&self) -> Result<()> {
-        let Self { ior, roughness, absorption } = *self;
+        let Self { ior, roughness, absorption, priority: _ } = *self;
         ranges::positive("ior", ior)?;
         ranges::non_negative("roughness", roughness)?;
         ranges::color("absorption", absorption)
@@ -122,7 +124,7 @@ impl Glass {
 
 impl Default for Glass {
     fn default() -> Self {
-        Self { ior: 1.5, roughness: 0.0, absorption: Vec3::ZERO }
+        Self { ior: 1.5, roughness: 0.0, absorption: Vec3::ZERO, priority: 0 }
     }
 }
 
@@ -141,6 +143,8 @@ pub struct Pbr {
     pub transmission: Textured<f32>,
     /// The absorption of the solid behind a transmitting surface. `None` is a thin wall, which bends no light.
     pub volume: Option<Vec3>,
+    /// That solid's [`Glass::priority`].
+    pub priority: i32,
     /// The strength of a clear coat, from 0 to 1.
     pub coat: Textured<f32>,
     /// The coat's roughness.
@@ -163,6 +167,7 @@ impl Pbr {
             specular,
             transmission,
             volume,
+            priority: _,
             coat,
             coat_roughness,
             relief,
@@ -200,6 +205,7 @@ impl Default for Pbr {
             specular: 1.0,
             transmission: 0.0.into(),
             volume: None,
+            priority: 0,
             coat: 0.0.into(),
             coat_roughness: 0.0.into(),
             relief: None,

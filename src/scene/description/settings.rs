@@ -40,6 +40,9 @@ pub struct Settings {
     pub samples: u32,
     /// Scattering events along a path: 0 shows emitters only, 1 is direct light.
     pub bounces: u32,
+    /// How many events on glass a path may have before they count as `bounces`, so that a stack of panes stays clear.
+    /// It is 0 wherever a scene file or a flag gives `bounces`: see [`Self::with_bounces`].
+    pub glass_bounces: u32,
     /// How samples are spread over a pixel.
     pub filter: PixelFilter,
     /// Another seed gives independent noise.
@@ -61,6 +64,7 @@ impl Default for Settings {
             size: UVec2::new(800, 600),
             samples: 64,
             bounces: 8,
+            glass_bounces: 128,
             filter: PixelFilter::default(),
             seed: 0,
             clamp: None,
@@ -72,12 +76,18 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// With at most this many scattering events along a path, those on glass included.
+    #[must_use]
+    pub fn with_bounces(self, bounces: u32) -> Self {
+        Self { bounces, glass_bounces: 0, ..self }
+    }
+
     /// Checks that the settings describe a picture within the limits.
     pub fn validate(&self) -> Result<()> {
         limits::PICTURE_SIDE.check(self.size.max_element().into())?;
         limits::PICTURE_PIXELS.check(self.size.as_u64vec2().element_product())?;
         limits::SAMPLES.check(self.samples.into())?;
-        limits::BOUNCES.check(self.bounces.into())?;
+        limits::BOUNCES.check(self.bounces.max(self.glass_bounces).into())?;
         if let Background::Color(color) = self.background {
             ranges::color("background", color)?;
         }

@@ -4,7 +4,8 @@ use super::frustum::Frustum;
 use super::rays::{PerRay, RayPacket, VECTORS, vector_mask};
 use crate::accel::bvh::precalc::UNTRACEABLE;
 use crate::accel::primitive::LEAF_LANES;
-use crate::accel::ray::{Hit, HitFilter, Query};
+use crate::accel::ray::{Hit, HitFilter, Query, RayBatch};
+use crate::accel::ties::TieWindow;
 use crate::accel::triangle::{Shear, edge_functions, intersect, is_inside};
 use crate::accel::triangle4::Triangle4;
 use crate::math::lanes::{Bits, Floats, Ints, LANES, Mask, only, to_records};
@@ -13,12 +14,16 @@ use fearless_simd::{f64x8, prelude::*};
 /// What the rays have found so far, whichever group they are in.
 pub(super) struct PacketHits<'a, S: Simd> {
     pub tmin: PerRay<S>,
-    /// The end of each ray, or its closest hit; negative once it needs no more hits.
+    /// The end of each ray, or of the window behind its closest hit; negative once it needs no more hits.
     pub tmax: PerRay<S>,
+    /// The distances of its closest hit, and of the next behind that.
+    t: PerRay<S>,
+    runner_up: PerRay<S>,
     u: PerRay<S>,
     v: PerRay<S>,
     /// The triangle, and the low and high halves of the path. All ones for a ray with no hit.
     ids: [[Ints<S>; VECTORS]; 3],
+    window: TieWindow,
     query: Query,
     filter: Option<HitFilter<'a>>,
     /// The index of the first ray in its batch.
@@ -29,7 +34,7 @@ pub(super) struct PacketHits<'a, S: Simd> {
 
 impl<'a, S: Simd> PacketHits<'a, S> {
     #[inline(always)]
-    pub fn new(simd: S, packet: &RayPacket<S>, query: Query, filter: Option<HitFilter<'a>>, first: usize) -> Self {
+    pub fn new(simd: S, packet: &RayPacket<S>, batch: &RayBatch<'a>, first: usize) -> Self {
         let zeros = [Floats::splat(simd, 0.0); VECTORS];
         let mut tmin = zeros;
         let mut tmax = zeros;
@@ -38,7 +43,21 @@ impl<'a, S: Simd> PacketHits<'a, S> {
             tmax[vector] = only(precalc.class.simd_ne(UNTRACEABLE), precalc.tmax);
         }
         let ids = [[Ints::splat(simd, u32::MAX); VECTORS]; 3];
-        Self { tmin, tmax, u: zeros, v: zeros, ids, query, filter, first, steps: 0 }
+        let none = [Floats::splat(simd, f32::INFINITY); VECTORS];
+        Self {
+            tmin,
+            tmax,
+            t: none,
+            runner_up: none,
+            u: zeros,
+            v: zeros,
+            ids,
+            window: batch.tie_window(),
+            query: batch.query,
+            filter: batch.filter,
+            first,
+            steps: 0,
+        }
     }
 
     #[inline(always)]
@@ -48,7 +67,7 @@ impl<'a, S: Simd> PacketHits<'a, S> {
             let is_hit = triangles[vector].simd_ne(u32::MAX);
             // Misses, and the answers to `Query::Any`, are zeros apart from a miss's distance.
             let has_details = is_hit & Mask::splat(simd, self.query == Query::Closest);
-            let t = is_hit.select(only(has_details, self.tmax[vector]), Floats::splat(simd, f32::INFINITY));
+            let t = is_hit.select(only(has_details, self.t[vector]), Floats::splat(simd, f32::INFINITY));
             let u = only(has_details, self.u[vector]);
             let v = only(has_details, self.v[vector]);
             let triangle = only(has_details, triangles[vector].bitcast());
@@ -61,6 +80,16 @@ impl<'a, S: Simd> PacketHits<'a, S> {
                 *hit = Hit { t, u, v, triangle: triangle.to_bits(), path };
             }
         }
+    }
+
+    /// A bit for each ray whose runner-up lies within the window behind its hit.
+    #[inline(always)]
+    pub fn near_ties(&self) -> u64 {
+        let mut rays = 0;
+        for vector in 0..VECTORS {
+            rays |= self.runner_up[vector].simd_le(self.tmax[vector]).to_bitmask() << (vector * LANES);
+        }
+        rays
     }
 
     /// How far the longest ray goes.
@@ -109,14 +138,22 @@ impl<'a, S: Simd> PacketHits<'a, S> {
         for (old, new) in self.ids.iter().zip(id) {
             wins_tie = old[vector].simd_gt(new) | (old[vector].simd_eq(new) & wins_tie);
         }
-        let mut wins = in_range & (t.simd_lt(self.tmax[vector]) | wins_tie);
+        let closest = self.t[vector];
+        let mut wins = in_range & (t.simd_lt(closest) | (t.simd_eq(closest) & wins_tie));
+        let loses = in_range & !wins;
         if let Some(accepts) = self.filter {
             for lane in Bits(wins.to_bitmask()) {
                 let hit = Hit { t: t[lane], u: u[lane], v: v[lane], triangle, path };
                 wins.set(lane, accepts(self.first + vector * LANES + lane, &hit));
             }
         }
-        let end = if self.query == Query::Any { Floats::splat(simd, -1.0) } else { t };
+        let runner_up = self.runner_up[vector];
+        self.runner_up[vector] = wins.select(closest, loses.select(t.min(runner_up), runner_up));
+        self.t[vector] = wins.select(t, closest);
+        let end = match self.query {
+            Query::Any => Floats::splat(simd, -1.0),
+            Query::Closest => self.window.ends(t).min(self.tmax[vector]),
+        };
         self.tmax[vector] = wins.select(end, self.tmax[vector]);
         self.u[vector] = wins.select(u, self.u[vector]);
         self.v[vector] = wins.select(v, self.v[vector]);

@@ -115,9 +115,12 @@ fn trace<S: Simd>(
 ) -> Result<u32, GivenUp> {
     let entry_t = [Floats::splat(simd, 0.0); VECTORS];
     let packet = RayPacket { rays, precalc: precalculate(simd, rays), entry_t, path: 0, depth: 0 };
-    let mut hits = PacketHits::new(simd, &packet, batch.query, batch.filter, first);
+    let mut hits = PacketHits::new(simd, &packet, batch, first);
     trace_group(simd, tracer, 0, tracer.bvh.root, &packet, u64::MAX, &mut hits)?;
     hits.write(simd, &mut batch.hits[first..first + PACKET]);
+    for ray in Bits(hits.near_ties()) {
+        batch.report_near_tie(first + ray);
+    }
     Ok(hits.steps)
 }
 

@@ -3,6 +3,7 @@
 use super::bounds::LightBounds;
 use super::cluster::{ClusterContent, LightCluster, LightLeaf, cluster};
 use super::emitter::{Emitter, EmittingTriangle};
+use super::overlap::{find_covers, lamp_rank};
 use super::tree::{LightGroup, LightInstance, LightNode, LightTree, ParentLink};
 use crate::Result;
 use crate::math::lanes::LANES;
@@ -24,7 +25,8 @@ pub(crate) fn build(survey: &Survey) -> Result<Option<LightTree>> {
         builder.add_group(flat);
     }
     let is_lit = builder.summaries.last().is_some_and(|root| root.triangle_power + root.point_power > 0.0);
-    Ok(is_lit.then_some(LightTree { groups: builder.groups }))
+    let has_overlaps = builder.groups.iter().any(|group| !group.covers.is_empty());
+    Ok(is_lit.then_some(LightTree { groups: builder.groups, has_overlaps }))
 }
 
 /// The rough mean of a material's emission texture. It is never 0, since a few texels may have been passed over.
@@ -137,6 +139,7 @@ impl LightTreeBuilder<'_> {
         for duplicate in &duplicates {
             group.leaf_links[duplicate.index] = group.leaf_links[duplicate.original];
         }
+        group.covers = find_covers(&group);
         self.groups.push(group);
         self.summaries.push(GroupSummary {
             aabb,
@@ -164,12 +167,18 @@ impl LightTreeBuilder<'_> {
             }
         }
         emitters.append(&mut points);
-        LightGroup { emitters, triangles, instances: Vec::new(), nodes: Vec::new(), leaf_links: Vec::new() }
+        LightGroup {
+            emitters,
+            triangles,
+            instances: Vec::new(),
+            nodes: Vec::new(),
+            leaf_links: Vec::new(),
+            covers: Default::default(),
+        }
     }
 }
 
-/// A triangle in the very place of an earlier one. Neither shadows the other, so if both were sampled, a face that a
-/// model lists twice would give twice the light.
+/// A triangle in the very place of one that outranks it. It is never seen, so it is not worth sampling.
 struct Duplicate {
     index: usize,
     original: usize,
@@ -180,8 +189,12 @@ fn find_duplicates(triangles: &[Emitter]) -> Vec<Duplicate> {
     keys.par_sort_unstable();
     let mut duplicates = Vec::new();
     for alike in keys.chunk_by(|(first, _), (second, _)| first == second) {
-        let (_, original) = alike[0];
-        duplicates.extend(alike[1..].iter().map(|&(_, index)| Duplicate { index, original }));
+        let indices = alike.iter().map(|&(_, index)| index);
+        let original = indices.clone().max_by_key(|&index| lamp_rank(triangles[index].color)).unwrap_or_default();
+        // One with a texture may have holes.
+        if !triangles[original].is_textured.is_set() {
+            duplicates.extend(indices.filter(|&index| index != original).map(|index| Duplicate { index, original }));
+        }
     }
     duplicates
 }

@@ -4,11 +4,13 @@ mod bounds;
 mod build;
 mod cluster;
 mod emitter;
+mod overlap;
 mod sampling;
 mod tree;
 mod triangle;
 
 pub(super) use build::build;
 pub(crate) use emitter::emitting_side;
+pub(crate) use overlap::lamp_rank;
 pub(crate) use tree::LightTree;
 pub(crate) use triangle::SeenTriangles;

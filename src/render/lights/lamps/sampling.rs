@@ -38,7 +38,21 @@ impl LightTree {
         }
         let emitters = Emitter::gather(simd, |lane| transformed.get(lane).unwrap_or(stored(lane)));
         let source = |lane: usize| Some(descent.groups[lane].triangles.get(descent.child[lane] as usize)?.1);
-        let light = emitters.sample(scene, source, context.position, [descent.u, u[1]]);
+        let mut light = emitters.sample(scene, source, context.position, [descent.u, u[1]]);
+        if self.has_overlaps {
+            light.weight = light.weight
+                * Floats::from_fn(simd, |lane| {
+                    let to_world = descent.to_world.get(lane).unwrap_or(&Affine3A::IDENTITY);
+                    let from = context.position.lane(lane);
+                    descent.groups[lane].uncovered_share(
+                        scene,
+                        descent.child[lane],
+                        to_world,
+                        from,
+                        light.wi.lane(lane),
+                    )
+                });
+        }
         LightSample {
             weight: (light.weight * (1.0 / descent.pmf)).only(descent.pmf.simd_gt(0.0)),
             pdf: light.pdf * descent.pmf,

@@ -10,11 +10,14 @@ use crate::math::lanes::{Floats, LANES};
 use crate::math::record::Field;
 use crate::render::lights::sample::LightSampleContext;
 use fearless_simd::prelude::*;
+use foldhash::HashMap;
 use glam::{Affine3A, Vec3A};
 
 pub(crate) struct LightTree {
     /// The root is last.
     pub(super) groups: Vec<LightGroup>,
+    /// Whether any group has `covers`.
+    pub(super) has_overlaps: bool,
 }
 
 impl LightTree {
@@ -40,6 +43,8 @@ pub(super) struct LightGroup {
     pub nodes: Vec<LightNode>,
     /// Where each emitter hangs in the tree, and then each instance.
     pub leaf_links: Vec<ParentLink>,
+    /// For each emitter that others overlap in its plane and outrank, those others.
+    pub covers: HashMap<u32, Vec<u32>>,
 }
 
 impl LightGroup {

@@ -1,0 +1,107 @@
+//! Stage: finds the media on both sides of the glass that rays have met, and the one that the camera is in.
+
+use crate::accel::{Hit, Query, Ray, RayBatch, Tracer};
+use crate::render::bsdf::BsdfKind;
+use crate::render::medium::{Closure, MediumCrossing, MediumStacks};
+use crate::render::prepared::{PlacementCache, PreparedScene};
+use crate::render::wavefront::{AllHits, ClassifiedHits, Coincidences, PathState, RayQueue, RenderContext};
+use glam::Vec3;
+
+/// Upwards, to find the surface of a liquid, and askew, to miss the edges of tidy models.
+const WAY_OUT: Vec3 = Vec3::new(0.0137, 1.0, 0.0291);
+/// The most faces that are counted on the way out.
+const MOST_FACES: usize = 1024;
+
+/// The stage's working memory.
+#[derive(Default)]
+pub(super) struct MediumTracker<'a> {
+    probes: Vec<Ray>,
+    first_opaque_hits: Vec<Hit>,
+    all_hits: AllHits,
+    cache: PlacementCache<'a>,
+}
+
+impl<'a> MediumTracker<'a> {
+    /// Puts the camera's paths into the solids that they start in.
+    pub fn start(
+        &mut self,
+        context: &RenderContext<'a>,
+        tracer: &mut Tracer,
+        stacks: &mut MediumStacks,
+        paths: &mut RayQueue<PathState>,
+    ) {
+        let scene = context.scene;
+        stacks.clear();
+        if !scene.materials.any_is_solid {
+            return;
+        }
+        self.probes.clear();
+        match context.camera.center_of_projection() {
+            Some(center) => self.probes.push(Ray::new(center, WAY_OUT)),
+            None => self.probes.extend(paths.rays().iter().map(|ray| Ray::new(ray.origin, WAY_OUT))),
+        }
+        let is_opaque = |_: usize, hit: &Hit| !scene.bounds_a_solid(hit);
+        self.first_opaque_hits.resize(self.probes.len(), Hit::MISS);
+        let batch = RayBatch::new(Query::Closest, &self.probes, &mut self.first_opaque_hits);
+        tracer.run(RayBatch { filter: Some(&is_opaque), ..batch });
+        let is_on_solid = |_: usize, hit: &Hit| scene.bounds_a_solid(hit);
+        let faces = self.all_hits.trace(tracer, &self.probes, MOST_FACES, &is_on_solid);
+
+        // Each probe is followed backwards, from the air outside.
+        let stack_at_start = |(faces, first_opaque): (&Vec<Hit>, &Hit)| {
+            let mut stack = MediumStacks::AIR;
+            for hit in faces.iter().rev() {
+                let placement = self.cache.get(&scene.placements, hit.path);
+                let Some(face) = scene.boundary(placement, hit, -WAY_OUT) else { continue };
+                let is_sure = match face.shell.closure {
+                    Closure::Watertight | Closure::Unoriented => true,
+                    // It may as well be a greenhouse.
+                    Closure::Leaky => false,
+                    // A pool on the roof floods no room.
+                    Closure::Open => !face.is_pane() && hit.t < first_opaque.t,
+                };
+                if is_sure {
+                    stack = stacks.cross(&mut stack, &[face]).beyond;
+                }
+            }
+            stack
+        };
+        let found: Vec<u32> = faces.iter().zip(&self.first_opaque_hits).map(stack_at_start).collect();
+        for (path, &stack) in paths.payloads_mut().iter_mut().zip(found.iter().cycle()) {
+            path.medium = stack;
+        }
+    }
+
+    /// Fills in `classified.crossings` for the rays that have met glass.
+    pub fn cross(
+        &mut self,
+        scene: &'a PreparedScene<'a>,
+        stacks: &mut MediumStacks,
+        paths: &mut RayQueue<PathState>,
+        hits: &[Hit],
+        coincidences: &Coincidences,
+        classified: &mut ClassifiedHits,
+    ) {
+        let rays = &classified.by_bsdf[BsdfKind::Dielectric as usize];
+        if rays.is_empty() {
+            return;
+        }
+        classified.crossings.resize(hits.len(), MediumCrossing::default());
+        let mut faces = Vec::new();
+        for ray in rays.iter().map(|&ray| ray as usize) {
+            let direction = paths.rays()[ray].direction;
+            let together = coincidences.solid_faces_of(ray);
+            faces.clear();
+            for hit in if together.is_empty() { &hits[ray..=ray] } else { together } {
+                faces.extend(scene.boundary(self.cache.get(&scene.placements, hit.path), hit, direction));
+            }
+            let stack = &mut paths.payloads_mut()[ray].medium;
+            classified.crossings[ray] = if faces.is_empty() {
+                // A thin wall.
+                MediumCrossing { beyond: *stack, eta: 1.0, is_interface: true.into(), ..Default::default() }
+            } else {
+                stacks.cross(stack, &faces)
+            };
+        }
+    }
+}

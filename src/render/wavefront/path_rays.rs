@@ -1,0 +1,35 @@
+//! The rays of one round, before it is known what they meet.
+
+use super::path::PathState;
+use super::queue::RayQueue;
+use super::sample_ids::SampleIds;
+use crate::accel::Hit;
+use crate::render::prepared::PreparedScene;
+use crate::render::sampling::Dimension;
+
+pub(crate) struct PathRays<'a, 'b> {
+    pub scene: &'a PreparedScene<'a>,
+    pub ids: &'b SampleIds,
+    pub queue: &'b RayQueue<PathState>,
+    /// Whether they come straight from the camera.
+    pub is_from_camera: bool,
+}
+
+impl PathRays<'_, '_> {
+    /// Random bits for the vertex at the end of a ray.
+    #[inline(always)]
+    pub fn rng_bits(&self, ray: usize, dimension: Dimension) -> u32 {
+        let path = &self.queue.payloads()[ray];
+        self.ids.rng_bits(path.slot, dimension, path.depth)
+    }
+
+    /// Whether any hit could fail [`Self::alpha_test`].
+    pub fn may_pass(&self) -> bool {
+        self.scene.materials.any_is_cut_out || (self.is_from_camera && self.scene.placements.any_is_hidden_from_camera)
+    }
+
+    /// Whether a hit stops its ray.
+    pub fn alpha_test(&self, ray: usize, hit: &Hit) -> bool {
+        self.scene.alpha_test(hit, self.is_from_camera, self.rng_bits(ray, Dimension::AlphaTest))
+    }
+}
