@@ -300,7 +300,8 @@ impl<'a> Fields<'a> {
         self.share("metallic", &mut pbr.metallic);
         self.share("roughness", &mut pbr.roughness);
         self.singles("ior", [&mut pbr.ior]);
-        self.singles("specular", [&mut pbr.specular]);
+        self.share("specular", &mut pbr.specular);
+        self.color("specular_color", &mut pbr.specular_color.value);
         self.share("transmission", &mut pbr.transmission);
         self.array("volume", pbr.volume.as_mut_slice());
         self.share("coat", &mut pbr.coat);

@@ -100,7 +100,7 @@ impl<'a> MtlFile<'a> {
     }
 
     fn describe_pbr(&mut self, pbr: &'a Pbr) {
-        self.color("Ks", Vec3::splat(pbr.specular / 2.0));
+        self.color("Ks", Vec3::splat(pbr.specular.value / 2.0));
         self.lines.push(format!("Ni {}", pbr.ior));
         self.number("Pm", &pbr.metallic);
         self.number("Pr", &pbr.roughness);

@@ -53,7 +53,9 @@ table! {
         /// Pbr: 0 for a dielectric, 1 for a metal. Default: 0.
         metallic: OrImage<Fraction>,
         /// Pbr: a factor on the dielectric's reflection. Default: 1.
-        specular: Fraction,
+        specular: OrImage<Fraction>,
+        /// Pbr: a factor on what the dielectric reflects head on: a colour or an image. Default: 1.
+        specular_color: OrImage<Color>,
         /// Pbr: the share of the dielectric that is glass. Default: 0.
         transmission: OrImage<Fraction>,
         /// Pbr: whether transmitted light meets a thin wall, which does not bend it. Default: false.
@@ -161,7 +163,8 @@ impl MaterialTable {
             metallic: numbers(&self.metallic, 0.0, files)?,
             roughness: numbers(&self.roughness, 0.5, files)?,
             ior: glass.ior,
-            specular: self.specular.unwrap_or(1.0) as f32,
+            specular: numbers(&self.specular, 1.0, files)?,
+            specular_color: colors(&self.specular_color, 1.0, files)?,
             transmission: numbers(&self.transmission, 0.0, files)?,
             volume: if is_thin { None } else { Some(glass.absorption) },
             priority: glass.priority,

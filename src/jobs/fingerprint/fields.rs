@@ -171,6 +171,7 @@ impl Encode for Pbr {
             roughness,
             ior,
             specular,
+            specular_color,
             transmission,
             volume,
             priority,
@@ -184,7 +185,9 @@ impl Encode for Pbr {
         input.field_or("metallic", metallic, &plain(0.0));
         input.field_or("roughness", roughness, &plain(0.5));
         input.field_or("ior", ior, &1.5_f32);
-        input.field_or("specular", specular, &1.0_f32);
+        input.field_or("specular", &specular.value, &1.0_f32);
+        input.field("specular_texture", &specular.texture);
+        input.field_or("specular_color", specular_color, &Textured::from(Vec3::ONE));
         input.field_or("transmission", transmission, &plain(0.0));
         input.field("volume", volume);
         input.field_or("priority", &priority.cast_unsigned(), &0_u32);

@@ -16,6 +16,7 @@ use crate::render::mesh_point::MeshPoint;
 use crate::scene::{Material, Surface};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
+use glam::Vec3;
 
 pub(super) const FLAGS: BsdfFlags = BsdfFlags { is_glossy: true, transmits: false, is_linear_in_color: false };
 
@@ -29,7 +30,8 @@ pub(super) fn shades(material: &Material) -> bool {
 record! {
     struct Parameters / ParameterLanes {
         roughness: f32,
-        ior: f32,
+        /// What the dielectric reflects head on, before `specular`.
+        dielectric_f0: Vec3,
         metallic: f32,
         specular: f32,
         coat: f32,
@@ -43,11 +45,12 @@ fn parameters(material: &Material, point: &MeshPoint) -> Parameters {
     let uv = point.uv();
     // Of what is left once the dielectric has had its share of the hits, more is metal.
     let opaque_share = if pbr.transmission.value == 0.0 { 1.0 } else { 1.0 - transmitted_share(pbr, uv) };
+    let untinted_f0 = (pbr.ior - 1.0) / (pbr.ior + 1.0) * (pbr.ior - 1.0) / (pbr.ior + 1.0);
     Parameters {
         roughness: pbr.roughness.at(uv),
-        ior: pbr.ior,
+        dielectric_f0: (pbr.specular_color.at(uv) * untinted_f0).min(Vec3::ONE),
         metallic: pbr.metallic.at(uv) / opaque_share.max(1e-6),
-        specular: pbr.specular,
+        specular: pbr.specular.at(uv),
         coat: pbr.coat.at(uv),
         coat_roughness: pbr.coat_roughness.at(uv),
         ..Default::default()
@@ -132,15 +135,17 @@ impl<S: Simd> Pbr<S> {
         let ggx = Ggx::never_delta(wo, parameters.roughness);
         let albedo = Albedo::of(&ggx);
         let multiple_scattering = 1.0 / albedo.total - 1.0;
-        let ior = parameters.ior;
-        let dielectric_f0 = (ior - 1.0) / (ior + 1.0) * (ior - 1.0) / (ior + 1.0);
-        let dielectric_scale = saturate(parameters.specular) * (1.0 + dielectric_f0 * multiple_scattering);
-        let dielectric = Vectors::grey(dielectric_scale * (1.0 - metallic));
+        let dielectric_f0 = parameters.dielectric_f0;
+        let dielectric_scale =
+            (Vectors::grey(one) + dielectric_f0 * multiple_scattering) * saturate(parameters.specular);
+        let dielectric = dielectric_scale * (1.0 - metallic);
         let metal = (Vectors::grey(one) + color * multiple_scattering) * metallic;
         let f0 = (dielectric * dielectric_f0 + metal * color) * under_coat;
         let f90 = (dielectric + metal) * under_coat;
 
-        let under_specular = (1.0 - dielectric_scale * (dielectric_f0 * albedo.head_on() + albedo.grazing)).max(0.0);
+        // The strongest channel counts for all, or the base would take the opposite tint (KHR_materials_specular).
+        let dielectric_albedo = dielectric_scale * (dielectric_f0 * albedo.head_on() + Vectors::grey(albedo.grazing));
+        let under_specular = (1.0 - dielectric_albedo.max_element()).max(0.0);
         let reflectance = color * (under_coat * (1.0 - metallic) * under_specular);
 
         // Each lobe is sampled by the light that it reflects.

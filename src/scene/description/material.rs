@@ -58,6 +58,8 @@ impl Material {
             if let Some(Relief::Normals { map, .. } | Relief::Bump { map, .. }) = &pbr.relief {
                 all.push(Some(map));
             }
+            all.push(pbr.specular.texture.as_ref());
+            all.push(pbr.specular_color.texture.as_ref());
         }
         all.into_iter().flatten()
     }
@@ -138,7 +140,9 @@ pub struct Pbr {
     /// The dielectric's index of refraction, which sets how much it reflects.
     pub ior: f32,
     /// A factor from 0 to 1 on the dielectric's reflection.
-    pub specular: f32,
+    pub specular: Textured<f32>,
+    /// A factor on what the dielectric reflects head on. It may be over 1, and the product stops at 1.
+    pub specular_color: Textured<Vec3>,
     /// The share of the dielectric that is glass, tinted by the base colour, and not diffuse.
     pub transmission: Textured<f32>,
     /// The absorption of the solid behind a transmitting surface. `None` is a thin wall, which bends no light.
@@ -165,6 +169,7 @@ impl Pbr {
             roughness,
             ior,
             specular,
+            specular_color,
             transmission,
             volume,
             priority: _,
@@ -177,7 +182,8 @@ impl Pbr {
         metallic.validate("metallic")?;
         roughness.validate("roughness")?;
         ranges::positive("ior", *ior)?;
-        ranges::non_negative("specular", *specular)?;
+        specular.validate("specular")?;
+        specular_color.validate("specular_color")?;
         transmission.validate("transmission")?;
         if let Some(absorption) = volume {
             ranges::color("volume", *absorption)?;
@@ -202,7 +208,8 @@ impl Default for Pbr {
             metallic: 0.0.into(),
             roughness: 0.5.into(),
             ior: 1.5,
-            specular: 1.0,
+            specular: 1.0.into(),
+            specular_color: Vec3::ONE.into(),
             transmission: 0.0.into(),
             volume: None,
             priority: 0,

@@ -33,7 +33,7 @@ fn a_colour_alone_is_diffuse() {
 #[test]
 fn highlights_and_the_pbr_extension_reach_the_material() {
     let plastic = material("Ks 0.25; Ns 30; Ni 1.3; Ke 6 5 4");
-    assert_eq!(*pbr(&plastic), Pbr { roughness: 0.5.into(), specular: 0.5, ior: 1.3, ..Pbr::default() });
+    assert_eq!(*pbr(&plastic), Pbr { roughness: 0.5.into(), specular: 0.5.into(), ior: 1.3, ..Pbr::default() });
     assert_eq!(plastic.emission.value, Vec3::new(6.0, 5.0, 4.0));
     let expected = Pbr {
         roughness: 0.3.into(),

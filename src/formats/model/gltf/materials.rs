@@ -94,7 +94,7 @@ fn convert(json: &json::Material, textures: &mut TextureBinder) -> Result<Materi
         None => base_color(core.base_color_factor.0, &core.base_color_texture, textures)?,
     };
     let mut pbr = match specular_glossiness {
-        _ if is_unlit => Pbr { specular: 0.0, ..Pbr::default() },
+        _ if is_unlit => Pbr { specular: 0.0.into(), ..Pbr::default() },
         Some(extension) => from_specular_glossiness(extension, &mut color),
         None => from_metallic_roughness(core, textures)?,
     };
@@ -157,7 +157,7 @@ fn from_specular_glossiness(json: &PbrSpecularGlossiness, color: &mut Textured<V
     Pbr {
         metallic: f32::from(is_metal).into(),
         roughness: (1.0 - glossiness).into(),
-        specular: fraction(specular.max_element() / 0.04),
+        specular: fraction(specular.max_element() / 0.04).into(),
         ..Pbr::default()
     }
 }
@@ -189,7 +189,7 @@ fn apply_extensions(
     }
     if let Some(extension) = &extensions.specular {
         let tint = Vec3::from(extension.specular_color_factor.0).max_element();
-        pbr.specular = fraction(extension.specular_factor.0 * tint);
+        pbr.specular = fraction(extension.specular_factor.0 * tint).into();
     }
     if let Some(extension) = &extensions.transmission {
         let factor = extension.transmission_factor.0;

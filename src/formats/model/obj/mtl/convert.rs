@@ -73,7 +73,8 @@ impl<'a> MtlConverter<'a> {
         }
         let transmission = 1.0 - self.mtl.opacity();
         *color = color.lerp(tint, transmission);
-        let pane = Pbr { transmission: transmission.into(), roughness: roughness.into(), specular: 1.0, ..self.pbr() };
+        let pane =
+            Pbr { transmission: transmission.into(), roughness: roughness.into(), specular: 1.0.into(), ..self.pbr() };
         Surface::Pbr(Box::new(pane))
     }
 
@@ -84,7 +85,7 @@ impl<'a> MtlConverter<'a> {
         let transmission = mtl.transmission();
         Pbr {
             metallic: self.mapped_scalar(MapKind::Metallic, mtl.metallic()),
-            specular: self.specular(&roughness),
+            specular: self.specular(&roughness).into(),
             roughness,
             ior: mtl.ior(),
             transmission: transmission.unwrap_or(0.0).into(),
