@@ -9,9 +9,9 @@ use std::path::Path;
 /// A large file is read in parts of this size on all cores, since filling fresh memory is most of the cost.
 const PART_BYTES: usize = 4 << 20;
 
-pub trait ReadSeek: Read + Seek {}
+pub trait ReadSeek: Read + Seek + Send {}
 
-impl<T: Read + Seek> ReadSeek for T {}
+impl<T: Read + Seek + Send> ReadSeek for T {}
 
 /// A file or bytes in memory. Image decoders are large and generic, so all of them read from this one type.
 pub type InputStream<'a> = BufReader<Box<dyn ReadSeek + 'a>>;

@@ -5,11 +5,12 @@
 //! version, and [`Reference::read`] goes on reading this one.
 
 use super::image_file::exr::{OutputChannel, picture_channels, write_channels};
-use super::image_file::exr_input::{self, FlatLayer};
-use super::write_atomically;
+use super::image_file::exr_input::ExrFile;
+use super::{input, write_atomically};
 use crate::picture::{Estimate, Picture, ToneCurve};
-use crate::{Error, Result, limits};
-use exr::prelude::{AttributeValue, Compression, FlatSamples, LayerAttributes, Text};
+use crate::{Error, ErrorKind, Result, limits};
+use exr::meta::header::Header;
+use exr::prelude::{AttributeValue, Compression, LayerAttributes, Text};
 use glam::{UVec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -71,10 +72,21 @@ impl Reference {
 }
 
 fn read_reference(path: &Path) -> Result<Reference> {
-    let header = read_header(path)?;
-    let layer = exr_input::read_first_layer(path).map_err(unusable)?;
-    let picture = read_picture(&layer)?;
-    let variance = read_vectors(&layer, VARIANCE_CHANNELS)?.collect();
+    let stream = input::open(path).map_err(|error| unusable(Error::of_kind(ErrorKind::Io, error)))?;
+    let file = ExrFile::open(stream).map_err(unusable)?;
+    let [part] = file.parts() else { return Err(damaged("it has several parts")) };
+    let header = read_header(part)?;
+    let size = UVec2::new(part.layer_size.width() as u32, part.layer_size.height() as u32);
+    let alpha = find_channel(part, "A");
+    let mut channels = [find_vector(part, ["R", "G", "B"])?, find_vector(part, VARIANCE_CHANNELS)?].concat();
+    channels.extend(alpha);
+
+    let values = file.read(0, &channels).map_err(unusable)?;
+    let records = values.chunks_exact(channels.len());
+    let pixel = |record: &[f32]| Vec3::from_slice(record).extend(record.get(6).copied().unwrap_or(1.0));
+    let pixels: Vec<Vec4> = records.clone().map(pixel).collect();
+    let picture = Picture { size, pixels, has_alpha: alpha.is_some(), ..Picture::default() };
+    let variance = records.map(|record| Vec3::from_slice(&record[3..])).collect();
     let estimate = Estimate { picture, variance, samples: header.samples.get() };
     if !estimate.is_sound() {
         return Err(damaged("it holds values that are not finite"));
@@ -83,10 +95,8 @@ fn read_reference(path: &Path) -> Result<Reference> {
 }
 
 /// Checks all that can be checked before memory is set aside for pixels.
-fn read_header(path: &Path) -> Result<ReferenceHeader> {
-    let parts = exr_input::read_headers(path).map_err(unusable)?;
-    let [part] = parts.as_slice() else { return Err(damaged("it has several parts")) };
-    exr_input::check_size(part)?;
+fn read_header(part: &Header) -> Result<ReferenceHeader> {
+    limits::PICTURE_PIXELS.check(part.layer_size.area() as u64)?;
     let Some(AttributeValue::Text(text)) = part.own_attributes.other.get(&Text::from(ATTRIBUTE)) else {
         return Err(damaged("it is a plain picture, without the noise of its pixels"));
     };
@@ -101,30 +111,16 @@ fn read_header(path: &Path) -> Result<ReferenceHeader> {
     Ok(header)
 }
 
-fn read_picture(layer: &FlatLayer) -> Result<Picture> {
-    let mut pixels: Vec<Vec4> = read_vectors(layer, ["R", "G", "B"])?.map(|color| color.extend(1.0)).collect();
-    let alpha = find_channel(layer, "A");
-    if let Some(alpha) = alpha {
-        for (pixel, alpha) in pixels.iter_mut().zip(alpha.values_as_f32()) {
-            pixel.w = alpha;
-        }
-    }
-    let size = UVec2::new(layer.size.width() as u32, layer.size.height() as u32);
-    Ok(Picture { size, pixels, has_alpha: alpha.is_some(), ..Picture::default() })
-}
-
-/// Three channels, as a vector for each pixel.
-fn read_vectors<'a>(layer: &'a FlatLayer, names: [&str; 3]) -> Result<impl Iterator<Item = Vec3> + use<'a>> {
-    let [Some(x), Some(y), Some(z)] = names.map(|name| find_channel(layer, name)) else {
+/// The indices of three channels.
+fn find_vector(part: &Header, names: [&str; 3]) -> Result<[usize; 3]> {
+    let [Some(x), Some(y), Some(z)] = names.map(|name| find_channel(part, name)) else {
         return Err(damaged(format!("it lacks one of the channels {}", names.join(", "))));
     };
-    let value = |channel: &FlatSamples, pixel| channel.value_by_flat_index(pixel).to_f32();
-    Ok((0..layer.size.area()).map(move |pixel| Vec3::new(value(x, pixel), value(y, pixel), value(z, pixel))))
+    Ok([x, y, z])
 }
 
-fn find_channel<'a>(layer: &'a FlatLayer, name: &str) -> Option<&'a FlatSamples> {
-    let channel = layer.channel_data.list.iter().find(|channel| channel.name.eq(name))?;
-    Some(&channel.sample_data)
+fn find_channel(part: &Header, name: &str) -> Option<usize> {
+    part.channels.list.iter().position(|channel| channel.name.eq(name))
 }
 
 fn damaged(reason: impl Display) -> Error {
@@ -139,7 +135,6 @@ fn unusable(error: Error) -> Error {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ErrorKind;
 
     fn reference(pixels: usize, variances: usize, samples: u32) -> Reference {
         let picture = Picture { size: UVec2::new(2, 1), pixels: vec![Vec4::ONE; pixels], ..Picture::default() };

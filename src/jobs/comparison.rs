@@ -6,7 +6,6 @@ use crate::math::parallel;
 use crate::picture::metrics::{self, Image, Scores};
 use crate::picture::{Picture, Tone};
 use crate::{Error, Result};
-use image::ImageFormat;
 use serde::Serialize;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -179,7 +178,7 @@ fn image_names(folder: &Path) -> Result<BTreeSet<PathBuf>> {
             // A dangling link is a file like any other, and fails when it is read.
             Err(error) => error.path().filter(|path| !path.is_dir()).ok_or_else(|| Error::io(folder, error))?,
         };
-        if ImageFormat::from_path(path).is_ok_and(|format| format.reading_enabled()) {
+        if image_file::is_image(path) {
             names.extend(path.strip_prefix(folder).map(Path::to_owned));
         }
     }

@@ -1,15 +1,18 @@
-//! Decoding images of any format.
+//! Decoding images of any format. Textures, skies and compared images all come this way.
 
+use super::reading::{decoder_error, read_error, run_decoder};
+use super::{exr_picture, radiance, tiff_input};
 use crate::formats::input::{self, InputStream};
-use crate::math::check_memory;
-use crate::{Error, ErrorKind, Result, limits};
-use image::error::ImageFormatHint;
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
+use crate::{Error, Result};
+use image::{DynamicImage, ImageFormat, ImageReader};
 use std::ffi::OsStr;
-use std::io::{self, Cursor};
+use std::io::{BufRead, Cursor};
 use std::path::Path;
 
 /// Decodes an image in its own bit depth. Its content tells the format, or else its extension.
+///
+/// Floats are linear Rec. 709 with premultiplied alpha, and integers are as stored, with straight alpha. Of an EXR
+/// file with several layers or views, the main one is read.
 pub fn decode_image(path: &Path) -> Result<DynamicImage> {
     input::length_of_regular_file(path).map_err(|error| Error::io(path, error))?;
     let stream = input::open(path).map_err(|error| Error::io(path, error))?;
@@ -22,46 +25,41 @@ pub fn decode_bytes(bytes: &[u8]) -> Result<DynamicImage> {
     decode(input::stream(Cursor::new(bytes)), None)
 }
 
-fn decode(stream: InputStream, extension: Option<&OsStr>) -> Result<DynamicImage> {
-    let decoder = open_decoder(stream, extension).map_err(with_kind)?;
-    let (width, height) = decoder.dimensions();
-    if width == 0 || height == 0 {
-        return Err(Error::malformed("the image has no pixels"));
-    }
-    limits::TEXTURE_PIXELS.check(u64::from(width) * u64::from(height))?;
-    check_memory(decoder.total_bytes())?;
-    DynamicImage::from_decoder(decoder).map_err(with_kind)
+/// Whether the extension is that of a format which can be read.
+pub fn is_image(path: &Path) -> bool {
+    let is_read = |format| matches!(format, ImageFormat::OpenExr | ImageFormat::Tiff) || format.reading_enabled();
+    ImageFormat::from_path(path).is_ok_and(is_read)
 }
 
-fn open_decoder<'a>(
-    stream: InputStream<'a>,
-    extension: Option<&OsStr>,
-) -> Result<impl ImageDecoder + use<'a>, ImageError> {
-    let mut reader = ImageReader::new(stream);
-    if let Some(format) = extension.and_then(ImageFormat::from_extension) {
-        reader.set_format(format);
-    }
-    let mut reader = reader.with_guessed_format()?;
-    reader.no_limits();
-    reader.into_decoder().map_err(|error| match (&error, extension) {
-        (ImageError::Unsupported(cause), Some(extension)) if cause.format_hint() == ImageFormatHint::Unknown => {
-            ImageError::Unsupported(ImageFormatHint::PathExtension(extension.into()).into())
-        }
-        _ => error,
-    })
-}
-
-fn with_kind(error: ImageError) -> Error {
-    let kind = match &error {
-        ImageError::IoError(cause) => kind_of_read_error(cause),
-        ImageError::Unsupported(_) => ErrorKind::Unsupported,
-        ImageError::Limits(_) => ErrorKind::Limit,
-        _ => ErrorKind::Malformed,
+fn decode(mut stream: InputStream, extension: Option<&OsStr>) -> Result<DynamicImage> {
+    let start = stream.fill_buf().map_err(read_error)?;
+    let Some(format) = format_by_content(start).or(extension.and_then(ImageFormat::from_extension)) else {
+        return Err(unknown_format(extension));
     };
-    Error::of_kind(kind, error)
+    match format {
+        ImageFormat::OpenExr => exr_picture::decode(stream),
+        ImageFormat::Hdr => radiance::decode(stream),
+        ImageFormat::Tiff => tiff_input::decode(stream),
+        _ => {
+            let mut reader = ImageReader::with_format(stream, format);
+            reader.no_limits();
+            run_decoder(Box::new(reader.into_decoder().map_err(decoder_error)?))
+        }
+    }
 }
 
-/// Decoders also report a file that ends early as an I/O error, but then the system has given no code.
-pub(super) fn kind_of_read_error(error: &io::Error) -> ErrorKind {
-    if error.raw_os_error().is_some() { ErrorKind::Io } else { ErrorKind::Malformed }
+fn format_by_content(start: &[u8]) -> Option<ImageFormat> {
+    match start {
+        // Any program's name may follow.
+        [b'#', b'?', ..] => Some(ImageFormat::Hdr),
+        // BigTIFF.
+        [b'I', b'I', 43, 0, ..] | [b'M', b'M', 0, 43, ..] => Some(ImageFormat::Tiff),
+        _ => image::guess_format(start).ok(),
+    }
+}
+
+fn unknown_format(extension: Option<&OsStr>) -> Error {
+    let named = extension.map(|extension| format!(" `.{}`", extension.display())).unwrap_or_default();
+    let known = "PNG, JPEG, TGA, BMP, GIF, TIFF, WebP, PNM, Radiance HDR and OpenEXR";
+    Error::unsupported(format!("unknown image format{named}; the known ones are {known}"))
 }

@@ -2,12 +2,20 @@
 
 pub(super) mod decode;
 pub(super) mod exr;
+mod exr_blocks;
 pub(super) mod exr_input;
 mod exr_layers;
+mod exr_picture;
 mod format;
 pub(super) mod png;
+mod primaries;
+mod radiance;
+mod reading;
+mod tiff_color;
+mod tiff_input;
 
-pub use exr_layers::load;
+pub use decode::decode_image as load;
+pub(crate) use decode::is_image;
 pub use format::{Encoding, Format};
 pub use png::save_animation;
 

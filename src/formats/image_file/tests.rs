@@ -55,7 +55,7 @@ fn exr_holds_exposed_radiance_and_untouched_layers() {
     let file = tempfile::Builder::new().suffix(".exr").tempfile().unwrap();
     let tone = Tone { exposure: 1.0, curve: ToneCurve::Agx };
     save(file.path(), &picture(), Encoding { tone, sixteen_bit: false }).unwrap();
-    let channels = exr_input::read_first_layer(file.path()).unwrap().channel_data.list;
+    let channels = ::exr::prelude::read_first_flat_layer_from_file(file.path()).unwrap().layer_data.channel_data.list;
     let values = |index: usize| channels[index].sample_data.values_as_f32().collect::<Vec<_>>();
     assert!(channels.iter().map(|channel| channel.name.to_string()).eq(["A", "B", "G", "R", "depth.Z"]));
     assert_eq!(values(0), [1.0, 0.5, 0.0, 1.0, 1.0, 1.0]);
