@@ -13,6 +13,7 @@ mod resolver;
 mod single_mesh;
 mod text;
 mod triangulator;
+mod unicode;
 mod vertices;
 
 use super::Files;

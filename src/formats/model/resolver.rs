@@ -1,6 +1,7 @@
 //! Finds the files that a model names, though it was saved on another system and in another folder.
 
 use super::errors::quoted;
+use super::unicode::canonical_name;
 use crate::formats::files::lock;
 use crate::{Error, ErrorKind, Result};
 use bstr::ByteSlice;
@@ -14,7 +15,7 @@ const IMAGE_FOLDERS: [&[&[u8]]; 2] = [&[b"textures"], &[b"..", b"textures"]];
 /// No more than this many of a path's last components are tried below a folder.
 const LONGEST_SUFFIX: usize = 32;
 
-/// A folder's entries, by their names in lower case.
+/// A folder's entries, by their [`lookup_key`].
 type FolderListing = HashMap<Vec<u8>, OsString>;
 
 /// Looks files up, listing each folder at most once.
@@ -75,7 +76,7 @@ impl FileResolver {
             } else {
                 let mut listings = lock(&self.listings);
                 let listing = listings.entry(path.clone()).or_insert_with(|| list_folder(&path));
-                path.push(listing.get(&component.to_lowercase())?);
+                path.push(listing.get(&lookup_key(component))?);
             }
         }
         Some(path)
@@ -85,6 +86,11 @@ impl FileResolver {
 /// The folder that a file's relative paths start from.
 pub fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(Path::new(""))
+}
+
+/// The same for names that differ only in letter case, kinds of space, or how their accents are composed.
+fn lookup_key(name: &[u8]) -> Vec<u8> {
+    canonical_name(name).to_lowercase()
 }
 
 fn is_slash(byte: &u8) -> bool {
@@ -108,8 +114,8 @@ fn list_folder(folder: &Path) -> FolderListing {
     let Ok(entries) = folder.join(".").read_dir() else { return listing };
     for entry in entries.flatten() {
         let name = entry.file_name();
-        let kept = listing.entry(name.as_encoded_bytes().to_lowercase()).or_default();
-        // Of names that differ only in case, the same one must win every time.
+        let kept = listing.entry(lookup_key(name.as_encoded_bytes())).or_default();
+        // Of names that have one key, the same one must win every time.
         if name > *kept {
             *kept = name;
         }

@@ -4,7 +4,8 @@ use super::errors::{out_of_memory, quoted, truncated};
 use super::single_mesh::scene_of_mesh;
 use super::text::Tokenizer;
 use super::triangulator::Triangulator;
-use super::vertices::{decode_colors, set_used_positions};
+use super::unicode::with_plain_spaces;
+use super::vertices::{decode_colors, is_grey, set_used_positions};
 use crate::formats::Files;
 use crate::formats::files::decode_text;
 use crate::mesh::Mesh;
@@ -20,6 +21,7 @@ use std::path::Path;
 const HEADER_BYTES: usize = 80;
 /// A normal and three corners of three `f32` each, and the 16-bit "attribute byte count".
 const FACET_BYTES: usize = 50;
+const TOP_BIT: u16 = 1 << 15;
 /// The default grey, for facets that have no colour among others that do.
 const DEFAULT_COLOR: Srgb8 = [231; 3];
 
@@ -34,7 +36,7 @@ pub fn load(path: &Path, files: &Files) -> Result<Scene> {
 fn read_facets(bytes: Vec<u8>) -> Result<WeldedFacets> {
     match BinaryStl::detect(&bytes) {
         Some(binary) => binary.read(),
-        None => read_ascii(&decode_text(bytes).map_err(out_of_memory)?),
+        None => read_ascii(&with_plain_spaces(decode_text(bytes).map_err(out_of_memory)?)),
     }
 }
 
@@ -59,15 +61,14 @@ impl<'a> BinaryStl<'a> {
 
     fn read(&self) -> Result<WeldedFacets> {
         let records = self.records()?;
-        let magics_color = self.magics_color();
+        let convention = self.color_convention(records);
         // A closed surface has half as many vertices as triangles.
         let vertices = HashTable::with_capacity(records.len() / 2 + 2);
-        let mut facets = WeldedFacets { vertices, ..WeldedFacets::default() };
+        let mut facets = WeldedFacets { vertices, is_from_meshlab: self.is_from_meshlab(), ..WeldedFacets::default() };
         for record in records {
             let number = |index: usize| f64::from(f32::from_le_bytes(record.as_chunks().0[index]));
             let corner = |first: usize| DVec3::new(number(first), number(first + 1), number(first + 2));
-            let attribute = u16::from_le_bytes([record[48], record[49]]);
-            facets.add(&[corner(3), corner(6), corner(9)], facet_color(attribute, magics_color));
+            facets.add(&[corner(3), corner(6), corner(9)], convention.color(attribute(record)));
         }
         Ok(facets)
     }
@@ -84,23 +85,48 @@ impl<'a> BinaryStl<'a> {
         Ok(&records[..count as usize])
     }
 
-    /// The default colour that Materialise Magics puts in the header.
-    fn magics_color(&self) -> Option<Srgb8> {
-        let (_, color) = self.header.split_once_str("COLOR=")?;
-        color.first_chunk().copied()
+    fn color_convention(&self, records: &[[u8; FACET_BYTES]]) -> ColorConvention {
+        let after_keyword = self.header.split_once_str("COLOR=");
+        let Some(&default) = after_keyword.and_then(|(_, color)| color.first_chunk()) else {
+            return ColorConvention::VisCam;
+        };
+        // If Magics had set the top bit on every facet, they would all be of one colour.
+        let is_always_set = records.iter().all(|record| attribute(record) & TOP_BIT != 0);
+        if is_always_set { ColorConvention::MeshLab } else { ColorConvention::Magics { default } }
+    }
+
+    fn is_from_meshlab(&self) -> bool {
+        self.header.starts_with(b"VCG") || self.header.starts_with(b"COLOR=\x7f\x7f\x7f MATERIAL=")
     }
 }
 
-/// Magics and VisCAM both pack five bits a channel into a facet's attribute. They differ in the order of the
-/// channels, and in what the top bit means.
-fn facet_color(attribute: u16, magics_color: Option<Srgb8>) -> Srgb8 {
-    let channel = |shift: u16| ((attribute >> shift & 31) * 255 / 31) as u8;
-    let has_top_bit = attribute >> 15 == 1;
-    match magics_color {
-        Some(color) if has_top_bit => color,
-        Some(_) => [0, 5, 10].map(channel),
-        None if has_top_bit => [10, 5, 0].map(channel),
-        None => DEFAULT_COLOR,
+#[inline]
+fn attribute(record: &[u8; FACET_BYTES]) -> u16 {
+    u16::from_le_bytes([record[FACET_BYTES - 2], record[FACET_BYTES - 1]])
+}
+
+/// How a facet's attribute holds five bits for each channel.
+#[derive(Clone, Copy)]
+enum ColorConvention {
+    /// Blue is lowest, and the top bit says that there is a colour.
+    VisCam,
+    /// Red is lowest, and the top bit asks for the header's colour instead.
+    Magics { default: Srgb8 },
+    /// Magics' header and order, with VisCAM's top bit.
+    MeshLab,
+}
+
+impl ColorConvention {
+    #[inline]
+    fn color(self, attribute: u16) -> Srgb8 {
+        let channel = |shift: u16| ((attribute >> shift & 31) * 255 / 31) as u8;
+        let has_top_bit = attribute & TOP_BIT != 0;
+        match self {
+            Self::VisCam if has_top_bit => [10, 5, 0].map(channel),
+            Self::VisCam => DEFAULT_COLOR,
+            Self::Magics { default } if has_top_bit => default,
+            Self::Magics { .. } | Self::MeshLab => [0, 5, 10].map(channel),
+        }
     }
 }
 
@@ -143,6 +169,8 @@ struct WeldedFacets {
     positions: Vec<DVec3>,
     colors: Vec<Srgb8>,
     polygon: Vec<u32>,
+    /// MeshLab writes no colour but grey unless someone chose it.
+    is_from_meshlab: bool,
 }
 
 /// What makes two corners one vertex.
@@ -187,9 +215,10 @@ impl WeldedFacets {
 
     fn into_mesh(self, path: &Path, files: &Files) -> Result<Mesh> {
         let mut mesh = Mesh { triangles: self.triangulator.finish(path, files)?, ..Mesh::default() };
+        let widen = |color: &Srgb8| -> Vec4 { (Vec3::from(color.map(f32::from)) / 255.0).extend(1.0) };
         // One colour all over is an exporter's default, often a glaring one.
-        if self.colors.iter().any(|color| *color != self.colors[0]) {
-            let widen = |color: &Srgb8| -> Vec4 { (Vec3::from(color.map(f32::from)) / 255.0).extend(1.0) };
+        let is_chosen = self.is_from_meshlab && !is_grey(widen(&self.colors[0]).truncate());
+        if is_chosen || self.colors.iter().any(|color| *color != self.colors[0]) {
             mesh.colors = self.colors.iter().map(widen).collect();
             decode_colors(&mut mesh.colors, Vec3::ONE);
         }

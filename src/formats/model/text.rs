@@ -84,6 +84,12 @@ impl<'a> Tokenizer<'a> {
         number.ok_or_else(|| self.locate(not_a_number(token)))
     }
 
+    /// For a token that may be any word.
+    pub fn number_or_nan(&mut self) -> Result<f64> {
+        let token = self.next().ok_or_else(|| self.locate(truncated()))?;
+        Ok(normalize_number(token).and_then(|normalized| normalized.parse().ok()).unwrap_or(f64::NAN))
+    }
+
     pub fn skip_line(&mut self) {
         self.end = line_end(self.text, self.end);
     }

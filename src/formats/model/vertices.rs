@@ -82,6 +82,12 @@ pub fn unit_normal(normal: DVec3) -> Vec3 {
     normal.normalize_or_zero().as_vec3()
 }
 
+/// Whether a colour whose white is 1 has no hue to speak of.
+#[inline]
+pub fn is_grey(color: Vec3) -> bool {
+    color.max_element() - color.min_element() < 0.03
+}
+
 /// Makes sRGB vertex colours linear. They run from 0 to 1, or to 255 if any is well over 1. NaN becomes `fallback`.
 pub fn decode_colors(colors: &mut [Vec4], fallback: Vec3) {
     let is_code = |color: &Vec4| color.truncate().cmpge(Vec3::splat(2.0)).any();

@@ -40,7 +40,13 @@ fn every_way_of_writing_a_square_gives_one_mesh() {
 
 #[test]
 fn colours_are_srgb_and_reach_the_material() {
-    for (kind, color) in [("uchar", "255 188 0"), ("float", "1 0.73725 0"), ("ushort", "65535 48316 0")] {
+    for (kind, color) in [
+        ("uchar", "255 188 0"),
+        ("float", "1 0.73725 0"),
+        ("ushort", "65535 48316 0"),
+        ("ushort", "255 188 0"),
+        ("char", "-1 -68 0"),
+    ] {
         let properties = ["red", "green", "blue"].map(|name| format!("property {kind} {name}\n")).concat();
         let on_vertices = SQUARE.replace('\n', &format!(" {color}\n")) + "3 0 1 2";
         let on_vertices = text(&format!("{POSITIONS}{properties}{FACES}"), &on_vertices);
@@ -72,9 +78,53 @@ fn broken_files_are_refused_with_their_cause() {
     sandbox.refuses("a.ply", text(&elements, &format!("{SQUARE}3 0 1 4")), &[":16:", "vertex 4"]);
     sandbox.refuses("a.ply", text(&elements, SQUARE), &["ends too soon"]);
     sandbox.refuses("a.ply", text(POSITIONS, SQUARE), &["no faces"]);
-    sandbox.refuses("a.ply", text(&elements.replace("float y", "real y"), ""), &[":7:", "real y"]);
+    sandbox.refuses("a.ply", text(&elements.replace("float y", "y"), ""), &[":7:", "property y"]);
+    let unknown_type = file("binary_little_endian", &elements.replace("float y", "real y"), [0; 99]);
+    sandbox.refuses("a.ply", unknown_type, &[":7:", "unknown type"]);
     sandbox.refuses("a.ply", text(&elements.replace("face 1", "face 4000000000"), ""), &["limit", "250000000"]);
     let unbacked = file("binary_little_endian", &elements.replace('4', "900000000"), [0; 99]);
     sandbox.refuses("a.ply", unbacked, &["ends too soon"]);
     sandbox.refuses("a.ply", "ply\nformat ascii 1.0", &["end_header"]);
+}
+
+#[test]
+fn properties_of_any_name_and_type_are_skipped() {
+    let expected = mesh_of("a.ply", text(&format!("{POSITIONS}{FACES}"), &format!("{SQUARE}4 0 1 2 3")));
+    let extras = "property float weight.001\nproperty float Mean curvature (0.05)\nproperty int é\nproperty int é\n\
+        property string label\n";
+    let body = SQUARE.replace('\n', " 1 2 3 4 leaf\n") + "4 0 1 2 3";
+    assert_eq!(mesh_of("a.ply", text(&format!("{POSITIONS}{extras}{FACES}"), &body)), expected);
+
+    let mut body = Vec::new();
+    for position in [[0, 0, 0], [2, 0, 0], [2, 2, 0], [0, 2, 0]] {
+        body.extend(position.map(|number| (number as f32).to_le_bytes()).as_flattened());
+        body.extend([0xff; 10]);
+    }
+    body.extend([4_u64, 0, 1, 2, 3].map(u64::to_le_bytes).as_flattened());
+    let faces = FACES.replace("uchar int vertex_indices", "uint64 int64 corners");
+    let elements = format!("{POSITIONS}property int64 a\nproperty half b\n{faces}element note 1\nproperty string c\n");
+    assert_eq!(mesh_of("a.ply", file("binary_little_endian", &elements, body)), expected);
+}
+
+#[test]
+fn the_colours_that_someone_set_win() {
+    let rgb = "property uchar red\nproperty uchar green\nproperty uchar blue\n";
+    let faces = FACES.replace('1', "2");
+    let face_colors = |elements: String, body: String| {
+        let mesh = mesh_of("a.ply", text(&elements, &body));
+        [0, 1].map(|face| mesh.colors[mesh.triangles[face][0] as usize].truncate())
+    };
+    let both = |vertices: String, [first, second]: [&str; 2]| {
+        face_colors(format!("{POSITIONS}{rgb}{faces}{rgb}"), format!("{vertices}3 0 1 2 {first}\n3 2 3 0 {second}"))
+    };
+    let painted = |color: &str| SQUARE.replace('\n', &format!(" {color}\n"));
+    let [red, blue, white] = ["255 0 0", "0 0 255", "255 255 255"];
+    assert_eq!(both(painted(white), [red, blue]), [Vec3::X, Vec3::Z]);
+    assert_eq!(both(painted(white), [red, red]), [Vec3::X; 2]);
+    assert_eq!(both(painted(blue), [white, white]), [Vec3::Z; 2]);
+    assert_eq!(both(painted(white).replacen(white, blue, 1), [red, blue]), [Vec3::Z, Vec3::ONE]);
+
+    let materials = rgb.replace("uchar ", "uchar diffuse_");
+    let elements = format!("{POSITIONS}{faces}property int material_index\nelement material 2\n{materials}");
+    assert_eq!(face_colors(elements, format!("{SQUARE}3 0 1 2 1\n3 2 3 0 0\n{blue}\n{red}")), [Vec3::X, Vec3::Z]);
 }

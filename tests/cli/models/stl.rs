@@ -3,6 +3,8 @@ use super::*;
 const SQUARE: [[[f32; 3]; 3]; 2] =
     [[[0.0, 0.0, 0.0], [2.0, 0.0, 0.0], [2.0, 2.0, 0.0]], [[-0.0, 0.0, 0.0], [2.0, 2.0, 0.0], [0.0, 2.0, 0.0]]];
 
+const MESHLAB: &str = "COLOR=\x7f\x7f\x7f MATERIAL=\x7f\x7f\x7f";
+
 fn binary(header: &str, count: u32, attributes: [u16; 2]) -> Vec<u8> {
     let mut file = [format!("{header:80}").as_bytes(), &count.to_le_bytes()].concat();
     for (corners, attribute) in SQUARE.iter().zip(attributes) {
@@ -32,10 +34,22 @@ fn every_way_of_writing_a_square_gives_one_mesh() {
 }
 
 #[test]
-fn facets_have_colours_by_either_convention() {
-    for file in [binary("", 2, [0xfc00, 0x801f]), binary("COLOR=1234", 2, [0x001f, 0x7c00])] {
+fn facets_have_colours_by_each_convention() {
+    let viscam = binary("", 2, [0xfc00, 0x801f]);
+    let magics = binary("COLOR=1234", 2, [0x001f, 0x7c00]);
+    let mut magics_with_default = binary("COLOR=1234", 2, [0x8000, 0x7c00]);
+    magics_with_default[6..9].copy_from_slice(&[255, 0, 0]);
+    for file in [viscam, magics, magics_with_default, binary(MESHLAB, 2, [0x801f, 0xfc00])] {
         let mesh = mesh_of("a.stl", file);
         assert_eq!([0, 1].map(|face| mesh.colors[mesh.triangles[face][0] as usize].truncate()), [Vec3::X, Vec3::Z]);
+    }
+}
+
+#[test]
+fn one_colour_all_over_counts_only_if_someone_chose_it() {
+    assert_eq!(mesh_of("a.stl", binary(MESHLAB, 2, [0x801f; 2])).colors[0].truncate(), Vec3::X);
+    for file in [binary(MESHLAB, 2, [0; 2]), binary(MESHLAB, 2, [0xffff; 2]), binary("COLOR=1a3b", 2, [0x8000; 2])] {
+        assert!(mesh_of("a.stl", file).colors.is_empty());
     }
 }
 

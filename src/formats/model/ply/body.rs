@@ -1,12 +1,10 @@
 //! The records that follow a PLY header.
-//!
-//! The reader of ply-rs is not used, since it refuses numbers such as `.5` and `nan`, and looks up every value by name.
 
-use super::header::PlyHeader;
+use super::header::{Encoding, PlyElement, PlyHeader, PlyProperty, ScalarType};
 use crate::formats::model::errors::truncated;
 use crate::formats::model::text::Tokenizer;
 use crate::{Error, Result};
-use ply_rs_bw::ply::{ElementDef, Encoding, PropertyType, ScalarType};
+use exr::prelude::f16;
 
 /// One instance of an element, such as one vertex. Properties are known by their index in the element.
 #[derive(Default)]
@@ -41,27 +39,27 @@ pub enum PlyBody<'a> {
 impl<'a> PlyBody<'a> {
     pub fn new(file: &'a [u8], header: &PlyHeader) -> Self {
         let rest = &file[header.length..];
-        match header.encoding() {
+        match header.encoding {
             Encoding::Ascii => Self::Ascii(Tokenizer::new(file, header.length)),
-            Encoding::BinaryBigEndian => Self::Binary { rest, is_big_endian: true },
-            Encoding::BinaryLittleEndian => Self::Binary { rest, is_big_endian: false },
+            Encoding::BigEndian => Self::Binary { rest, is_big_endian: true },
+            Encoding::LittleEndian => Self::Binary { rest, is_big_endian: false },
         }
     }
 
     /// Reads all records of an element. Nothing is sized by a count, so a false one ends with the file.
     pub fn read_element(
         &mut self,
-        element: &ElementDef,
+        element: &PlyElement,
         mut visit: impl FnMut(&PlyRecord) -> Result<()>,
     ) -> Result<()> {
-        let types: Vec<&PropertyType> = element.properties.values().map(|property| &property.data_type).collect();
         // Records of no bytes would never reach the end of the file.
-        if types.is_empty() {
+        if element.properties.is_empty() || element.count == 0 {
             return Ok(());
         }
+        self.check_types(element)?;
         let mut record = PlyRecord::default();
         for _ in 0..element.count {
-            self.read_record(&types, &mut record)?;
+            self.read_record(&element.properties, &mut record)?;
             visit(&record).map_err(|error| self.locate(error))?;
             if let Self::Ascii(tokens) = self {
                 tokens.skip_line();
@@ -70,19 +68,29 @@ impl<'a> PlyBody<'a> {
         Ok(())
     }
 
+    fn check_types(&self, element: &PlyElement) -> Result<()> {
+        let is_binary = matches!(self, Self::Binary { .. });
+        for PlyProperty { name, count_type, value_type, line } in &element.properties {
+            if *count_type == Some(ScalarType::Unknown) || (is_binary && *value_type == ScalarType::Unknown) {
+                let message = format!("the property {name:?} has an unknown type, so its size is not known");
+                return Err(Error::unsupported(message).at_line(*line));
+            }
+        }
+        Ok(())
+    }
+
     #[inline]
-    fn read_record(&mut self, types: &[&PropertyType], record: &mut PlyRecord) -> Result<()> {
+    fn read_record(&mut self, properties: &[PlyProperty], record: &mut PlyRecord) -> Result<()> {
         record.values.clear();
         record.starts.clear();
         record.starts.push(0);
-        for property in types {
-            let (PropertyType::Scalar(value_type) | PropertyType::List(_, value_type)) = property;
-            let count = match property {
-                PropertyType::Scalar(_) => 1,
-                PropertyType::List(count_type, _) => self.read_number(count_type)? as usize,
+        for property in properties {
+            let count = match property.count_type {
+                None => 1,
+                Some(count_type) => self.read_number(count_type)? as usize,
             };
             for _ in 0..count {
-                record.values.push(self.read_number(value_type)?);
+                record.values.push(self.read_number(property.value_type)?);
             }
             record.starts.push(record.values.len());
         }
@@ -90,8 +98,9 @@ impl<'a> PlyBody<'a> {
     }
 
     #[inline]
-    fn read_number(&mut self, scalar_type: &ScalarType) -> Result<f64> {
+    fn read_number(&mut self, scalar_type: ScalarType) -> Result<f64> {
         match self {
+            Self::Ascii(tokens) if scalar_type == ScalarType::Unknown => tokens.number_or_nan(),
             Self::Ascii(tokens) => tokens.number(),
             Self::Binary { rest, is_big_endian } => {
                 take_binary(rest, scalar_type, *is_big_endian).ok_or_else(truncated)
@@ -110,23 +119,26 @@ impl<'a> PlyBody<'a> {
 
 /// Reads a number off the front of `rest`.
 #[inline]
-fn take_binary(rest: &mut &[u8], scalar_type: &ScalarType, is_big_endian: bool) -> Option<f64> {
+fn take_binary(rest: &mut &[u8], scalar_type: ScalarType, is_big_endian: bool) -> Option<f64> {
     macro_rules! take {
         ($number:ty) => {{
             let (&bytes, after) = rest.split_first_chunk()?;
             *rest = after;
-            let number = if is_big_endian { <$number>::from_be_bytes(bytes) } else { <$number>::from_le_bytes(bytes) };
-            Some(f64::from(number))
+            if is_big_endian { <$number>::from_be_bytes(bytes) } else { <$number>::from_le_bytes(bytes) }
         }};
     }
-    match scalar_type {
-        ScalarType::Char => take!(i8),
-        ScalarType::UChar => take!(u8),
-        ScalarType::Short => take!(i16),
-        ScalarType::UShort => take!(u16),
-        ScalarType::Int => take!(i32),
-        ScalarType::UInt => take!(u32),
-        ScalarType::Float => take!(f32),
-        ScalarType::Double => take!(f64),
-    }
+    Some(match scalar_type {
+        ScalarType::I8 => take!(i8).into(),
+        ScalarType::U8 => take!(u8).into(),
+        ScalarType::I16 => take!(i16).into(),
+        ScalarType::U16 => take!(u16).into(),
+        ScalarType::I32 => take!(i32).into(),
+        ScalarType::U32 => take!(u32).into(),
+        ScalarType::I64 => take!(i64) as f64,
+        ScalarType::U64 => take!(u64) as f64,
+        ScalarType::F16 => take!(f16).into(),
+        ScalarType::F32 => take!(f32).into(),
+        ScalarType::F64 => take!(f64),
+        ScalarType::Unknown => return None,
+    })
 }

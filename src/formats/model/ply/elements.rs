@@ -1,18 +1,17 @@
-//! The `vertex`, `face` and `tristrips` elements, under the names that programs give their properties.
+//! The `vertex`, `face`, `tristrips` and `material` elements, under the names that programs give their properties.
 
-use super::body::{PlyBody, PlyRecord};
+use super::body::PlyBody;
+use super::colors::{ColorProperties, faces_have_the_colors};
+use super::header::{PlyElement, PlyProperty};
 use crate::formats::model::errors::vertex_out_of_range;
 use crate::formats::model::vertices::{finite_uv, unit_normal};
 use crate::{Error, Result};
 use foldhash::HashMap;
 use glam::{DVec2, DVec3, Vec2, Vec3, Vec4};
-use ply_rs_bw::ply::{ElementDef, PropertyType, ScalarType};
 use std::ops::Range;
 
 const NORMAL_NAMES: [[&str; 3]; 2] = [["nx", "ny", "nz"], ["normal_x", "normal_y", "normal_z"]];
 const UV_NAMES: [[&str; 2]; 4] = [["s", "t"], ["u", "v"], ["texture_u", "texture_v"], ["texture_s", "texture_t"]];
-const COLOR_NAMES: [[&str; 3]; 3] =
-    [["red", "green", "blue"], ["diffuse_red", "diffuse_green", "diffuse_blue"], ["r", "g", "b"]];
 /// The index between one triangle strip and the next.
 const STRIP_RESTART: f64 = -1.0;
 
@@ -24,6 +23,7 @@ pub struct PlyVertices {
     pub uvs: Vec<Vec2>,
     /// In sRGB.
     pub colors: Vec<Vec4>,
+    pub materials: Vec<u32>,
 }
 
 /// What makes two corners one vertex.
@@ -35,13 +35,14 @@ struct SplitKey {
 }
 
 impl PlyVertices {
-    pub fn read(&mut self, element: &ElementDef, body: &mut PlyBody) -> Result<()> {
-        let Some(position) = find_properties(element, &[["x", "y", "z"]]) else {
+    pub fn read(&mut self, element: &PlyElement, body: &mut PlyBody) -> Result<()> {
+        let Some(position) = element.find_all(&[["x", "y", "z"]]) else {
             return Err(Error::malformed("the vertices need the properties x, y and z"));
         };
-        let normal = find_properties(element, &NORMAL_NAMES);
-        let uv = find_properties(element, &UV_NAMES);
+        let normal = element.find_all(&NORMAL_NAMES);
+        let uv = element.find_all(&UV_NAMES);
         let color = ColorProperties::find(element);
+        let material = element.find("material_index");
         body.read_element(element, |record| {
             self.positions.push(record.scalars(position).into());
             if let Some(normal) = normal {
@@ -53,13 +54,30 @@ impl PlyVertices {
             if let Some(color) = &color {
                 self.colors.push(color.read(record));
             }
+            if let Some(material) = material {
+                self.materials.push(record.scalar(material) as u32);
+            }
             Ok(())
-        })
+        })?;
+        if let Some(color) = color {
+            color.normalize(&mut self.colors);
+        }
+        Ok(())
+    }
+
+    /// Gives vertices and faces that have no colours those of their materials.
+    pub fn apply_materials(&mut self, faces: &mut PlyFaces, materials: &[Vec4]) {
+        if self.colors.is_empty() {
+            self.colors = colors_by_index(&self.materials, materials);
+        }
+        if faces.colors.is_empty() {
+            faces.colors = colors_by_index(&faces.materials, materials);
+        }
     }
 
     /// Moves the UVs and colours of faces onto vertices, which are split where those differ.
     pub fn with_attributes_of(self, faces: &mut PlyFaces) -> Self {
-        if !self.colors.is_empty() || faces.colors.len() != faces.count() {
+        if faces.colors.len() != faces.count() || !faces_have_the_colors(&self.colors, &faces.colors) {
             faces.colors.clear();
         }
         if faces.uvs.len() != faces.corners.len() {
@@ -102,21 +120,27 @@ pub struct PlyFaces {
     colors: Vec<Vec4>,
     /// For each face.
     textures: Vec<u32>,
+    /// For each face.
+    materials: Vec<u32>,
 }
 
 impl PlyFaces {
     /// Adds a `face` or `tristrips` element.
-    pub fn read(&mut self, element: &ElementDef, body: &mut PlyBody, vertex_count: u64) -> Result<()> {
-        let indices = find_property(element, "vertex_indices").or(find_property(element, "vertex_index"));
+    pub fn read(&mut self, element: &PlyElement, body: &mut PlyBody, vertex_count: u64) -> Result<()> {
+        let named = element.find("vertex_indices").or(element.find("vertex_index"));
+        let is_other_list = |property: &PlyProperty| property.count_type.is_some() && property.name != "texcoord";
+        let indices = named.or(element.properties.iter().position(is_other_list));
         let Some(indices) = indices else {
             if element.count == 0 {
                 return Ok(());
             }
             return Err(Error::malformed("the faces need the property vertex_indices"));
         };
-        let uvs = find_property(element, "texcoord");
-        let texture = find_property(element, "texnumber");
+        let uvs = element.find("texcoord");
+        let texture = element.find("texnumber");
         let color = ColorProperties::find(element);
+        let material = element.find("material_index");
+        let earlier_colors = self.colors.len();
         let has_strips = element.name == "tristrips";
         let is_valid = |index| (0.0..vertex_count as f64).contains(&index) || (has_strips && index == STRIP_RESTART);
         body.read_element(element, |record| {
@@ -140,8 +164,15 @@ impl PlyFaces {
             if let Some(texture) = texture {
                 self.textures.push(record.scalar(texture) as u32);
             }
+            if let Some(material) = material {
+                self.materials.push(record.scalar(material) as u32);
+            }
             Ok(())
-        })
+        })?;
+        if let Some(color) = color {
+            color.normalize(&mut self.colors[earlier_colors..]);
+        }
+        Ok(())
     }
 
     fn add_polygon(&mut self, polygon: &[f64]) {
@@ -180,43 +211,24 @@ impl PlyFaces {
     }
 }
 
-/// Where an element has its colour, and in what range.
-struct ColorProperties {
-    channels: [usize; 3],
-    white: f64,
-}
-
-impl ColorProperties {
-    fn find(element: &ElementDef) -> Option<Self> {
-        let channels = find_properties(element, &COLOR_NAMES)?;
-        let white = match element.properties.values().nth(channels[0])?.data_type {
-            PropertyType::Scalar(ScalarType::Float | ScalarType::Double) => 1.0,
-            PropertyType::Scalar(ScalarType::UShort) => 65535.0,
-            _ => 255.0,
-        };
-        Some(Self { channels, white })
+/// The colours of a `material` element, in sRGB.
+pub fn read_material_colors(element: &PlyElement, body: &mut PlyBody) -> Result<Vec<Vec4>> {
+    let color = ColorProperties::find(element);
+    let mut colors = Vec::new();
+    body.read_element(element, |record| {
+        colors.extend(color.as_ref().map(|color| color.read(record)));
+        Ok(())
+    })?;
+    if let Some(color) = color {
+        color.normalize(&mut colors);
     }
-
-    #[inline]
-    fn read(&self, record: &PlyRecord) -> Vec4 {
-        let color = DVec3::from(record.scalars(self.channels)) / self.white;
-        color.as_vec3().extend(1.0)
-    }
+    Ok(colors)
 }
 
-fn find_property(element: &ElementDef, name: &str) -> Option<usize> {
-    element.properties.keys().position(|key| key.eq_ignore_ascii_case(name))
-}
-
-/// The first set of names that an element has in full.
-fn find_properties<const N: usize>(element: &ElementDef, choices: &[[&str; N]]) -> Option<[usize; N]> {
-    choices.iter().find_map(|names| {
-        let mut properties = [0; N];
-        for (property, name) in properties.iter_mut().zip(names) {
-            *property = find_property(element, name)?;
-        }
-        Some(properties)
-    })
+/// The colours that indices into the materials stand for, or none if one has no material.
+fn colors_by_index(indices: &[u32], materials: &[Vec4]) -> Vec<Vec4> {
+    let colors: Option<Vec<Vec4>> = indices.iter().map(|&index| materials.get(index as usize).copied()).collect();
+    colors.unwrap_or_default()
 }
 
 #[inline]

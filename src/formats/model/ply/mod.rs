@@ -1,6 +1,7 @@
 //! PLY, as text or binary of either byte order.
 
 mod body;
+mod colors;
 mod elements;
 mod header;
 
@@ -8,39 +9,62 @@ use super::materials::image_or_warning;
 use super::resolver::{FileResolver, folder_of};
 use super::single_mesh::scene_of_mesh;
 use super::triangulator::Triangulator;
+use super::unicode::with_plain_spaces;
 use super::vertices::{decode_colors, set_used_positions};
 use crate::formats::Files;
 use crate::math::parallel;
 use crate::mesh::Mesh;
 use crate::scene::{Material, Scene, Texture, Textured};
-use crate::{Result, limits};
+use crate::{Error, Result, limits};
 use body::PlyBody;
-use elements::{PlyFaces, PlyVertices};
+use bstr::ByteSlice;
+use elements::{PlyFaces, PlyVertices, read_material_colors};
 use glam::Vec3;
-use header::PlyHeader;
+use header::{Encoding, PlyHeader};
+
 use std::path::Path;
 
+/// The elements that are read. Others are skipped.
+const ELEMENT_NAMES: [&str; 4] = ["vertex", "face", "tristrips", "material"];
+
 pub fn load(path: &Path, files: &Files) -> Result<Scene> {
-    let bytes = files.read_text(path)?;
-    let header = PlyHeader::parse(&bytes)?;
+    let mut bytes = files.read_text(path)?;
+    let mut header = PlyHeader::parse(&bytes)?;
+    if header.encoding == Encoding::Ascii {
+        bytes = with_plain_spaces(bytes);
+        header = PlyHeader::parse(&bytes)?;
+    }
+    let (vertices, faces) = read_body(&bytes, &header)?;
+    // Without coordinates, a texture would give every face the colour of its corner.
+    let texture_files = if vertices.uvs.is_empty() { &[][..] } else { &header.texture_files };
+    let mesh = triangulate(vertices, &faces, texture_files.len(), path, files)?;
+    let slots = materials(texture_files, path, files)?;
+    Ok(scene_of_mesh(path, mesh, slots))
+}
+
+fn read_body(bytes: &[u8], header: &PlyHeader) -> Result<(PlyVertices, PlyFaces)> {
     let vertex_count = header.count("vertex");
     limits::TRIANGLES.check(header.count("face"))?;
     limits::VERTICES.check(vertex_count)?;
 
-    let mut body = PlyBody::new(&bytes, &header);
+    let mut body = PlyBody::new(bytes, header);
     let mut vertices = PlyVertices::default();
     let mut faces = PlyFaces::default();
-    for element in header.elements() {
+    let mut material_colors = Vec::new();
+    let last_needed = header.elements.iter().rposition(|element| ELEMENT_NAMES.contains(&element.name.as_str()));
+    for element in &header.elements[..last_needed.map_or(0, |last| last + 1)] {
         match element.name.as_str() {
+            "vertex" if !vertices.positions.is_empty() => {
+                return Err(Error::malformed("there are two `vertex` elements"));
+            }
             "vertex" => vertices.read(element, &mut body)?,
             "face" | "tristrips" => faces.read(element, &mut body, vertex_count)?,
+            "material" => material_colors = read_material_colors(element, &mut body)?,
             _ => body.read_element(element, |_| Ok(()))?,
         }
     }
-    let vertices = vertices.with_attributes_of(&mut faces);
-    let mesh = triangulate(vertices, &faces, header.texture_files.len(), path, files)?;
-    let slots = materials(&header.texture_files, path, files)?;
-    Ok(scene_of_mesh(path, mesh, slots))
+    vertices.apply_materials(&mut faces, &material_colors);
+    Ok((vertices.with_attributes_of(&mut faces), faces))
 }
 
 /// Makes the mesh, with a slot for each texture.
@@ -51,7 +75,7 @@ fn triangulate(
     path: &Path,
     files: &Files,
 ) -> Result<Mesh> {
-    let PlyVertices { positions, normals, uvs, colors } = vertices;
+    let PlyVertices { positions, normals, uvs, colors, .. } = vertices;
     let mut triangulator = Triangulator::default();
     let mut slots = Vec::new();
     for face in 0..faces.count() {
@@ -70,7 +94,7 @@ fn triangulate(
 }
 
 /// A material for each texture, or one empty slot.
-fn materials(texture_files: &[&[u8]], path: &Path, files: &Files) -> Result<Vec<Option<Material>>> {
+fn materials(texture_files: &[Vec<u8>], path: &Path, files: &Files) -> Result<Vec<Option<Material>>> {
     if texture_files.is_empty() {
         return Ok(vec![None]);
     }
@@ -80,7 +104,9 @@ fn materials(texture_files: &[&[u8]], path: &Path, files: &Files) -> Result<Vec<
 }
 
 fn textured_material(name: &[u8], resolver: &FileResolver, path: &Path, files: &Files) -> Result<Option<Material>> {
-    let image = resolver.resolve(name, &[folder_of(path)]).and_then(|found| files.image(&found));
+    // MeshLab's placeholder for the model's own name.
+    let name = name.replace("<this>", path.file_stem().unwrap_or_default().as_encoded_bytes());
+    let image = resolver.resolve(&name, &[folder_of(path)]).and_then(|found| files.image(&found));
     let Some(image) = image_or_warning(image, files, &|warning| warning.in_file(path))? else { return Ok(None) };
     let color = Textured { value: Vec3::ONE, texture: Some(Texture::new(image)) };
     Ok(Some(Material { color, ..Material::default() }))

@@ -1,0 +1,56 @@
+//! The colours of vertices, faces and materials.
+
+use super::body::PlyRecord;
+use super::header::{PlyElement, ScalarType};
+use crate::formats::model::vertices::is_grey;
+use glam::{DVec3, Vec4};
+
+const COLOR_NAMES: [[&str; 3]; 3] =
+    [["red", "green", "blue"], ["diffuse_red", "diffuse_green", "diffuse_blue"], ["r", "g", "b"]];
+
+/// Where an element has its colour, and of what type.
+pub struct ColorProperties {
+    channels: [usize; 3],
+    value_type: ScalarType,
+}
+
+impl ColorProperties {
+    pub fn find(element: &PlyElement) -> Option<Self> {
+        let channels = element.find_all(&COLOR_NAMES)?;
+        Some(Self { channels, value_type: element.properties[channels[0]].value_type })
+    }
+
+    /// The numbers as they are stored.
+    #[inline]
+    pub fn read(&self, record: &PlyRecord) -> Vec4 {
+        DVec3::from(record.scalars(self.channels)).as_vec3().extend(1.0)
+    }
+
+    /// Scales integers so that white is 1. Those of wider types often hold only 8 bits.
+    pub fn normalize(&self, colors: &mut [Vec4]) {
+        let white = match self.value_type {
+            ScalarType::F16 | ScalarType::F32 | ScalarType::F64 | ScalarType::Unknown => return,
+            ScalarType::I8 | ScalarType::U8 => 255.0,
+            _ if colors.iter().any(|color| color.max_element() > 255.0) => 65535.0,
+            _ => 255.0,
+        };
+        for color in colors {
+            let mut codes = color.truncate();
+            // Some programs say `char` for `uchar`.
+            if self.value_type == ScalarType::I8 {
+                codes = codes.map(|code| if code < 0.0 { code + 256.0 } else { code });
+            }
+            *color = (codes / white).extend(1.0);
+        }
+    }
+}
+
+/// Programs fill in the colours that nobody set with one default, which is grey or white.
+pub fn faces_have_the_colors(vertex_colors: &[Vec4], face_colors: &[Vec4]) -> bool {
+    let is_uniform = |colors: &[Vec4]| colors.iter().all(|color| *color == colors[0]);
+    let [Some(vertex), Some(face)] = [vertex_colors.first(), face_colors.first()] else {
+        return vertex_colors.is_empty();
+    };
+    let only_faces_have_a_hue = is_grey(vertex.truncate()) && !is_grey(face.truncate());
+    is_uniform(vertex_colors) && (only_faces_have_a_hue || !is_uniform(face_colors))
+}
