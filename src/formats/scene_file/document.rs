@@ -83,8 +83,24 @@ fn report_syntax(text: &SceneText, mut errors: Vec<toml::de::Error>, context: &m
         }
         let rest = text.as_str().as_bytes().get(span.start..).unwrap_or_default();
         next_line = span.start + memchr::memchr(b'\n', rest).unwrap_or(rest.len()) + 1;
-        context.report(span, error.message());
+        let line_start = text.as_str()[..text.as_str().floor_char_boundary(span.start)].rfind('\n').unwrap_or(0);
+        let line = &text.as_str()[line_start..(next_line - 1).min(text.as_str().len())];
+        match invisible_cause(line) {
+            Some(cause) => context.report(span, format!("{}; {cause}", error.message())),
+            None => context.report(span, error.message()),
+        }
     }
+}
+
+/// What TOML may forbid in a line that looks right.
+fn invisible_cause(line: &str) -> Option<String> {
+    if line.trim_end_matches('\r').contains('\r') {
+        return Some("lines end with CR alone: save the file with LF or CR LF".into());
+    }
+    let is_invisible = |letter: &char| letter.is_whitespace() || matches!(letter, '\u{200b}' | '\u{2060}' | '\u{feff}');
+    let space = line.chars().filter(|letter| !letter.is_ascii()).find(is_invisible)?;
+    let name = if matches!(space, '\u{a0}' | '\u{202f}') { "a no-break space" } else { "an unusual space" };
+    Some(format!("the line has {name} (U+{:04X}), where TOML needs a plain one", u32::from(space)))
 }
 
 /// The JSON Schema of scene files, with which editors complete and check keys.
