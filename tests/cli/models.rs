@@ -10,6 +10,7 @@ mod obj;
 mod pictures;
 mod ply;
 mod stl;
+mod unicode;
 
 use crate::support::Sandbox;
 use raywright::formats::{self, LoadOptions, Loaded};

@@ -11,6 +11,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+/// Tells our reader that the values are exact, where it must allow for the habits of other programs.
+const SIGNATURE: &str = "# raywright";
+
 /// A material library that is about to be written.
 pub struct MtlFile<'a> {
     path: PathBuf,
@@ -78,7 +81,7 @@ impl<'a> MtlFile<'a> {
         for outcome in parallel::map_slice(&self.images, 1, TextureFile::save) {
             outcome?;
         }
-        write_atomically(&self.path, |file| writeln!(file, "{}", self.lines.join("\n").trim_start()))
+        write_atomically(&self.path, |file| writeln!(file, "{SIGNATURE}\n{}", self.lines.join("\n")))
     }
 
     fn describe(&mut self, material: &'a Material) {

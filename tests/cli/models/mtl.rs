@@ -1,6 +1,6 @@
 use super::*;
 use raywright::glam::Vec2;
-use raywright::scene::{Alpha, Glass, Relief, Wrap};
+use raywright::scene::{Alpha, Glass, Relief, Textured, Wrap};
 
 const MODEL: &str = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1\ns 1\nusemtl m\nf 1/1 2/2 3/3\n";
 
@@ -10,6 +10,8 @@ fn load(header: &str, lines: &str) -> Loaded {
     sandbox.write("color.png", png(&[[255, 0, 0, 255], [0, 255, 0, 255]]));
     sandbox.write("grey.png", png(&[[0, 0, 0, 255], [255; 4]]));
     sandbox.write("leaf.png", png(&[[0, 90, 0, 0], [0, 90, 0, 255]]));
+    sandbox.write("unfilled.png", png(&[[0, 90, 0, 0]; 2]));
+    sandbox.write("a -s 2 b.png", png(&[[255; 4]]));
     sandbox.write("normals.png", png(&[[128, 128, 255, 255], [190, 128, 238, 255]]));
     sandbox.write("a.mtl", format!("{header}\nnewmtl m\n{}", lines.replace("; ", "\n")));
     sandbox.write("a.obj", MODEL).model("a.obj")
@@ -17,6 +19,11 @@ fn load(header: &str, lines: &str) -> Loaded {
 
 fn material(lines: &str) -> Material {
     load("", lines).scene.materials.remove(0)
+}
+
+/// A map's values at the middles of its two texels.
+fn ends(map: &Textured<f32>) -> [f32; 2] {
+    [0.25, 0.75].map(|u| (map.at(Vec2::new(u, 0.5)) * 1e3).round() / 1e3)
 }
 
 #[test]
@@ -99,7 +106,7 @@ fn map_options_place_the_image() {
 fn an_opacity_map_uses_alpha_if_it_has_any() {
     for lines in ["map_d grey.png", "d 0; map_Kd leaf.png; map_d leaf.png", "map_d -imfchan g color.png"] {
         let leaf = material(lines);
-        assert_eq!([0.25, 0.75].map(|u| pbr(&leaf).opacity.at(Vec2::new(u, 0.5))), [0.0, 1.0], "{lines}");
+        assert_eq!(ends(&pbr(&leaf).opacity), [0.0, 1.0], "{lines}");
     }
     assert_eq!(material("map_Kd color.png; map_d color.png").surface, Surface::Diffuse);
 }
@@ -128,4 +135,105 @@ fn files_are_found_where_downloads_put_them() {
     sandbox.write("Textures/Wood.PNG", png(&[[255; 4]])).write("source/renamed.obj", MODEL);
     sandbox.write("source/renamed.mtl", "newmtl m\nmap_Kd C:\\Users\\me\\wood.png");
     assert!(sandbox.model("source/renamed.obj").scene.materials[0].color.texture.is_some());
+}
+
+#[test]
+fn the_alpha_of_a_colour_map_cuts_out_unless_nothing_would_be_left() {
+    for (lines, expected) in
+        [("", [0.0, 1.0]), ("d 0", [0.0, 1.0]), ("d 0.5", [0.0, 0.5]), ("map_d color.png", [0.213, 0.715])]
+    {
+        let leaf = material(&format!("map_Kd leaf.png; {lines}"));
+        assert_eq!(pbr(&leaf).alpha, Alpha::Blend);
+        assert_eq!(ends(&pbr(&leaf).opacity), expected, "{lines}");
+    }
+    assert_eq!(material("map_Kd unfilled.png").surface, Surface::Diffuse);
+}
+
+#[test]
+fn maps_of_one_number_use_luminance_unless_a_channel_is_meant() {
+    let luminances = [0.213, 0.715];
+    assert_eq!(ends(&pbr(&material("map_d -imfchan l color.png")).opacity), luminances);
+    assert_eq!(ends(&pbr(&material("map_Pr color.png")).roughness), luminances);
+    let packed = material("map_Pr color.png; map_Pm color.png");
+    assert_eq!([&pbr(&packed).roughness, &pbr(&packed).metallic].map(ends), [[0.0, 1.0], [0.0, 0.0]]);
+    let Some(Relief::Bump { map, .. }) = pbr(&material("bump color.png")).relief.clone() else { panic!("no bump") };
+    assert_eq!(ends(&Textured { value: 1.0, texture: Some(map) }), luminances);
+    assert_eq!(ends(&pbr(&material("Ks 0.5; Ns 30; map_Ns grey.png")).roughness), [1.0, 0.5]);
+}
+
+#[test]
+fn a_range_has_a_base_and_a_gain() {
+    assert_eq!(ends(&pbr(&material("map_d -mm 0 0.5 grey.png")).opacity), [0.0, 0.5]);
+    assert_eq!(ends(&pbr(&material("map_d -mm 1 -0.75 grey.png")).opacity), [1.0, 0.25]);
+    let color = material("map_Kd -mm 0.25 2 color.png").color.at(Vec2::new(0.25, 0.5));
+    assert!(color.abs_diff_eq(Vec3::new(1.0, 0.25, 0.25), 1e-4), "{color}");
+}
+
+#[test]
+fn options_may_stand_on_either_side_of_the_file() {
+    let expected = material("bump -s 2 3 -o -0.5 -clamp on -bm 2 normals.png");
+    for line in ["normals.png -s 2 3 -o -0.5 -clamp on -bm 2", "-s 2 3 -o -0.5 normals.png\t-BM 2 -clamp ON # note"] {
+        assert_eq!(material(&format!("bump {line}")), expected, "{line}");
+    }
+    let dashed = material("map_Kd a -s 2 b.png -s 4").color.texture.unwrap();
+    assert_eq!(dashed.transform.transform_point2(Vec2::ONE), Vec2::new(4.0, 1.0));
+}
+
+#[test]
+fn ks_and_its_map_colour_the_highlight() {
+    let head_on = |material: &Material| {
+        let pbr = pbr(material);
+        [0.25, 0.75].map(|u| Vec2::new(u, 0.5)).map(|uv| pbr.specular_color.at(uv) * pbr.specular.at(uv))
+    };
+    for ks in ["", "Ks 0", "Ks 0.5"] {
+        assert_eq!(head_on(&material(&format!("Ns 100; {ks}; map_Ks color.png"))), [Vec3::X, Vec3::Y], "{ks}");
+    }
+    assert_eq!(head_on(&material("Ns 100; Ks 0.25 0.125 0"))[0], Vec3::new(0.5, 0.25, 0.0));
+    assert_eq!(material("Ns 100; illum 1; map_Ks color.png").surface, Surface::Diffuse);
+    let blender = |lines| load("# Blender 5.0.1", lines).scene.materials.remove(0);
+    assert_eq!(head_on(&blender("Ns 810; map_Ks grey.png")), [Vec3::ZERO, Vec3::splat(2.0)]);
+    assert_eq!(head_on(&blender("Ns 810; Ks 1"))[0], Vec3::splat(2.0));
+}
+
+#[test]
+fn maya_has_transparency_in_tf() {
+    assert_eq!(pbr(&material("illum 4; Kd 0.5; Tf 0.25 0.25 0.25; Ni 1")).transmission.value, 0.75);
+    assert_eq!(material("illum 4; Kd 0.5; Tf 0 0 0").surface, Surface::Diffuse);
+}
+
+/// The colour at the first corner of a triangle whose vertices have these colours.
+fn painted(header: &str, kd: &str, [first, others]: [&str; 2]) -> Vec3 {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.mtl", format!("{header}\nnewmtl m\nKd {kd}"));
+    sandbox.write(
+        "a.obj",
+        format!("mtllib a.mtl\nv 0 0 0 {first}\nv 1 0 0 {others}\nv 0 1 0 {others}\nusemtl m\nf 1 2 3"),
+    );
+    let color_of = |name| {
+        let scene = sandbox.model(name).scene;
+        let material = &scene.materials[0];
+        let vertex = if material.vertex_colors { scene.meshes[0].mesh.colors[0].truncate() } else { Vec3::ONE };
+        material.color.value * vertex
+    };
+    sandbox.run(&["mesh", "repair", "a.obj", "-o", "b.obj"]);
+    assert!(color_of("b.obj").abs_diff_eq(color_of("a.obj"), 1e-5), "{kd} is not kept by an export");
+    color_of("a.obj")
+}
+
+#[test]
+fn a_colour_on_both_the_vertices_and_kd_counts_once() {
+    let orange = "0.8 0.4 0.2";
+    let linear_orange = Vec3::new(0.604, 0.133, 0.033);
+    let cases = [
+        (orange, [orange; 2], linear_orange),
+        ("0.752941", [orange, "0 0 1"], linear_orange),
+        ("0.8", ["0.8 0.8 0.8"; 2], Vec3::splat(0.604)),
+        (orange, ["1 1 1"; 2], Vec3::new(0.8, 0.4, 0.2)),
+        (orange, ["192 192 192"; 2], Vec3::new(0.8, 0.4, 0.2)),
+        ("1 0.5 0", ["0.8 0.8 0.8", "0.1 0.1 0.1"], Vec3::new(0.604, 0.302, 0.0)),
+    ];
+    for (kd, vertices, expected) in cases {
+        assert!(painted("", kd, vertices).abs_diff_eq(expected, 1e-3), "{kd} and {vertices:?}");
+    }
+    assert!(painted("# raywright", "0.5", [orange; 2]).abs_diff_eq(linear_orange / 2.0, 1e-3));
 }

@@ -44,6 +44,7 @@ pub struct ObjLayout<'a> {
     pub has_smoothing_groups: bool,
     /// Where the first free-form surface is.
     pub first_free_form: Option<usize>,
+    pub first_garbled: Option<Statement<'a>>,
 }
 
 impl<'a> ObjLayout<'a> {
@@ -94,6 +95,7 @@ impl<'a> ObjLayout<'a> {
         self.has_colors |= scan.has_colors;
         self.has_smoothing_groups |= scan.has_smoothing_groups;
         self.first_free_form = self.first_free_form.or(scan.first_free_form);
+        self.first_garbled = self.first_garbled.or(scan.first_garbled);
     }
 
     fn number_material(&mut self, name: &'a [u8]) -> u32 {
@@ -113,6 +115,7 @@ struct ChunkScan<'a> {
     libraries: Vec<Statement<'a>>,
     last_smoothing_group: Option<u32>,
     first_free_form: Option<usize>,
+    first_garbled: Option<Statement<'a>>,
     has_faces: bool,
     has_colors: bool,
     has_smoothing_groups: bool,
@@ -138,6 +141,8 @@ impl<'a> ChunkScan<'a> {
                 scan.libraries.push(statement);
             } else if statement.is("surf") {
                 scan.first_free_form.get_or_insert(statement.offset);
+            } else if statement.is_garbled() {
+                scan.first_garbled.get_or_insert(statement);
             }
         }
         for lines in &mut scan.lists {

@@ -4,11 +4,13 @@ use super::chunk_mesh::ChunkMesh;
 use super::faces::{ABSENT, FaceVertex};
 use super::layout::ObjLayout;
 use super::statements::StatementError;
+use super::vertex_colors::VertexColors;
 use super::vertex_data::VertexList;
 use crate::formats::files::lock;
 use crate::formats::model::vertices::{decode_colors, set_positions};
 use crate::math::parallel;
 use crate::mesh::Mesh;
+use crate::scene::Material;
 use crate::{Error, Result, limits};
 use foldhash::HashMap;
 use glam::{DVec3, Vec3};
@@ -188,8 +190,12 @@ impl MergedMesh {
         }
     }
 
-    /// `default_color` is for vertices that have none, where others do.
-    pub fn into_mesh(self, default_color: Vec3) -> Mesh {
+    /// For each slot.
+    pub fn vertex_colors(&self) -> Vec<VertexColors> {
+        VertexColors::of_slots(&self.mesh, self.slot_materials.len())
+    }
+
+    pub fn into_mesh(self) -> Mesh {
         let Self { mut mesh, positions, attributes, first_vertices, other_vertices, .. } = self;
         // Each of these is freed before the next step takes memory.
         drop(first_vertices);
@@ -197,7 +203,7 @@ impl MergedMesh {
         set_positions(&mut mesh, &positions);
         drop(positions);
 
-        decode_colors(&mut mesh.colors, default_color);
+        decode_colors(&mut mesh.colors, Material::default().color.value);
         let attributes = attributes.unwrap_or_default();
         if attributes.iter().any(|indices| indices.smoothing_group().is_some()) {
             mesh.smooth_normals_in_groups(|vertex| attributes[vertex].smoothing_group());

@@ -16,16 +16,18 @@ mod standalone;
 mod statements;
 #[cfg(test)]
 mod tests;
+mod vertex_colors;
 mod vertex_data;
 
+use super::errors::quoted;
 use super::single_mesh::scene_of_mesh;
 use super::text::line_number;
 use super::triangulator::check_faces_left;
+use super::unicode::with_plain_spaces;
 use crate::formats::Files;
 use crate::math::parallel;
-use crate::scene::{Material, Scene};
+use crate::scene::Scene;
 use crate::{Error, Result};
-use glam::Vec3;
 use layout::ObjLayout;
 use merge::MergedMesh;
 use std::path::Path;
@@ -38,21 +40,18 @@ pub fn load(path: &Path, files: &Files) -> Result<Scene> {
 }
 
 fn load_in_chunks(path: &Path, files: &Files, chunk_bytes: usize) -> Result<Scene> {
-    let text = files.read_text(path)?;
+    let text = with_plain_spaces(files.read_text(path)?);
     let layout = ObjLayout::scan(&text, chunk_bytes)?;
     let merged = merge::read_chunks(&layout)?;
     report_omissions(&layout, &merged, path, files)?;
 
     let material_name = |&material: &u32| layout.material_names[material as usize];
     let names: Vec<&[u8]> = merged.slot_materials.iter().map(material_name).collect();
-    let materials = mtl::load_materials(path, &layout, &names, files)?;
+    let materials = mtl::load_materials(path, &layout, &names, &merged.vertex_colors(), files)?;
     drop(layout);
 
-    // Vertex colours multiply a material's colour, and stand alone where there is none.
-    let has_materials = materials.iter().any(Option::is_some);
-    let default_color = if has_materials { Vec3::ONE } else { Material::default().color.value };
     // Freeing a large file takes long enough to be worth a thread.
-    let (mesh, ()) = parallel::join(|| merged.into_mesh(default_color), || drop(text));
+    let (mesh, ()) = parallel::join(|| merged.into_mesh(), || drop(text));
     Ok(scene_of_mesh(path, mesh, materials))
 }
 
@@ -66,6 +65,10 @@ fn report_omissions(layout: &ObjLayout, merged: &MergedMesh, path: &Path, files:
             return Err(unread);
         }
         files.warn(unread);
+    }
+    if let Some(statement) = &layout.first_garbled {
+        let message = format!("{} is not a statement, so its line is left out", quoted(statement.keyword));
+        files.warn(locate(Error::malformed(message), statement.offset));
     }
     check_faces_left(merged.triangle_count(), merged.non_finite_faces, path, files)?;
     if let Some(offset) = merged.first_dangling_face {

@@ -41,6 +41,12 @@ impl<'a> Statement<'a> {
         matches!(self.keyword, b"f" | b"F" | b"fo")
     }
 
+    /// Whether it looks like a mistyped statement, such as `f1 2 3`, and not like one that is merely unknown.
+    pub fn is_garbled(&self) -> bool {
+        let lacks_a_space = matches!(self.keyword, [b'v' | b'f', next, ..] if !next.is_ascii_alphabetic());
+        lacks_a_space || !self.keyword.is_ascii()
+    }
+
     /// The arguments before any comment.
     pub fn words(&self) -> impl Iterator<Item = &'a [u8]> + use<'a> {
         before_comment(self.arguments).split(|&byte| is_separator(byte)).filter(|word| !word.is_empty())
@@ -52,7 +58,9 @@ impl<'a> Statement<'a> {
         let is_space_at = |at: usize| text.get(at).is_none_or(u8::is_ascii_whitespace);
         let stands_alone = |&at: &usize| (at == 0 || is_space_at(at - 1)) && is_space_at(at + 1);
         let end = text.find_iter("#").find(stands_alone).unwrap_or(text.len());
-        text[..end].trim_ascii_end()
+        // Programs that write fields of a fixed width leave NULs behind.
+        let length = text[..end].iter().rposition(|&byte| byte > b' ').map_or(0, |last| last + 1);
+        &text[..length]
     }
 
     pub fn error(&self, error: Error) -> StatementError {

@@ -1,6 +1,6 @@
 use super::*;
 use crate::mesh::Mesh;
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use std::collections::HashSet;
 use std::fmt::Write;
 

@@ -1,29 +1,41 @@
 //! From MTL's Phong model to a physical material.
 
-use super::images::{MapImage, MapImages};
-use super::material::{DARK, MtlMaterial};
-use super::texture_map::{MapKind, TextureMap};
+use super::images::MapImages;
+use super::map_image::{MapImage, Recipe};
+use super::material::{DARK, Exporter, MtlMaterial};
+use super::texture_map::{Channel, MapKind, TextureMap, ValueRange};
 use crate::formats::model::materials::simplest_surface;
+use crate::formats::model::obj::vertex_colors::VertexColors;
 use crate::scene::{Alpha, Glass, Material, Pbr, Relief, Surface, Texture, Textured};
 use bstr::ByteSlice;
 use glam::Vec3;
+use std::sync::Arc;
 
 /// With `-bm 1`, a height map's white stands this share of the image's width above its black.
 const BUMP_HEIGHT: f32 = 1.0 / 256.0;
-const RED_CHANNEL: usize = 0;
-const ALPHA_CHANNEL: usize = 3;
+/// Programs give unpainted vertices a grey at least this light.
+const UNPAINTED_GREY: f32 = 0.75;
+/// An alpha that is nowhere lower is the rounding of a paint program, and not worth a cut-out.
+const NEARLY_OPAQUE: f32 = 0.98;
 
-/// `ignores_opacity` is for a model that would otherwise vanish.
-pub fn to_material<'a>(mtl: &'a MtlMaterial, images: &'a MapImages<'a>, ignores_opacity: bool) -> Material {
-    let converter = MtlConverter { mtl, images };
-    let mut color = converter.color();
+/// What the model says about a material's faces.
+#[derive(Clone, Copy)]
+pub struct Usage {
+    /// For a model that would otherwise vanish.
+    pub ignores_opacity: bool,
+    pub has_uvs: bool,
+    pub vertex_colors: VertexColors,
+}
+
+pub fn to_material<'a>(mtl: &'a MtlMaterial, images: &'a MapImages<'a>, usage: Usage) -> Material {
+    let converter = MtlConverter { mtl, images, usage };
+    let vertex_factor = converter.factor_on_vertex_colors();
+    let mut color = vertex_factor.map_or_else(|| converter.color(), Textured::from);
     let surface = if mtl.is_glass() {
         converter.glass(&mut color.value)
     } else {
         let mut pbr = converter.pbr();
-        if !ignores_opacity {
-            pbr.opacity = converter.opacity();
-        }
+        pbr.opacity = converter.opacity();
         if pbr.opacity != 1.0.into() {
             pbr.alpha = Alpha::Blend;
         }
@@ -34,8 +46,14 @@ pub fn to_material<'a>(mtl: &'a MtlMaterial, images: &'a MapImages<'a>, ignores_
         }
         simplest_surface(pbr)
     };
-    let name = mtl.name.to_str_lossy().into_owned();
-    Material { name, surface, color, emission: converter.emission(), ..Material::default() }
+    Material {
+        name: mtl.name.to_str_lossy().into_owned(),
+        surface,
+        color,
+        vertex_colors: vertex_factor.is_some(),
+        emission: converter.emission(),
+        ..Material::default()
+    }
 }
 
 /// A map whose image could be read.
@@ -45,14 +63,42 @@ struct LoadedMap<'a> {
 }
 
 impl LoadedMap<'_> {
-    fn texture(&self) -> Texture {
-        self.map.texture(&self.image.bitmap)
+    fn as_stored(&self) -> Texture {
+        self.map.texture(Arc::clone(&self.image.bitmap))
+    }
+
+    fn baked(&self, recipe: Recipe) -> Texture {
+        self.map.texture(self.image.baked(recipe))
+    }
+
+    /// Its colours times `factor`. A gain over `largest_gain` is clipped texel by texel.
+    fn color(&self, factor: Vec3, largest_gain: f32) -> Textured<Vec3> {
+        let range = self.map.range;
+        if range.is_factor(largest_gain) {
+            return Textured { value: (factor * range.gain).min(Vec3::MAX), texture: Some(self.as_stored()) };
+        }
+        Textured { value: factor, texture: Some(self.baked(Recipe::Color(range))) }
+    }
+
+    /// Its numbers, from the channel that it names or else from `default`.
+    fn scalar(&self, default: Channel) -> Textured<f32> {
+        self.channel(self.map.channel.unwrap_or(default), self.map.range)
+    }
+
+    fn channel(&self, channel: Channel, range: ValueRange) -> Textured<f32> {
+        if range.is_factor(1.0)
+            && let Some(channel) = self.image.stored_channel(channel)
+        {
+            return Textured { value: range.gain, texture: Some(Texture { channel, ..self.as_stored() }) };
+        }
+        Textured { value: 1.0, texture: Some(self.baked(Recipe::Scalar(channel, range))) }
     }
 }
 
 struct MtlConverter<'a> {
     mtl: &'a MtlMaterial,
     images: &'a MapImages<'a>,
+    usage: Usage,
 }
 
 impl<'a> MtlConverter<'a> {
@@ -81,12 +127,13 @@ impl<'a> MtlConverter<'a> {
     /// The opaque part of the material.
     fn pbr(&self) -> Pbr {
         let mtl = self.mtl;
-        let roughness = self.mapped_scalar(MapKind::Roughness, mtl.roughness().unwrap_or(0.5));
+        let (specular, specular_color) = self.highlight();
         let transmission = mtl.transmission();
         Pbr {
-            metallic: self.mapped_scalar(MapKind::Metallic, mtl.metallic()),
-            specular: self.specular(&roughness).into(),
-            roughness,
+            metallic: self.packed_scalar(MapKind::Metallic, Channel::BLUE).unwrap_or(mtl.metallic().into()),
+            specular,
+            specular_color,
+            roughness: self.roughness(),
             ior: mtl.ior(),
             transmission: transmission.unwrap_or(0.0).into(),
             volume: transmission.is_some().then_some(Vec3::ZERO),
@@ -97,28 +144,78 @@ impl<'a> MtlConverter<'a> {
         }
     }
 
-    /// A map, or else a constant.
-    fn mapped_scalar(&self, kind: MapKind, constant: f32) -> Textured<f32> {
-        match self.loaded_map(kind) {
-            Some(loaded) => Textured { value: loaded.map.gain.min(1.0), texture: Some(loaded.texture()) },
-            None => constant.into(),
+    /// A map of roughness or metalness. One image for both has them in glTF's channels.
+    fn packed_scalar(&self, kind: MapKind, gltf_channel: Channel) -> Option<Textured<f32>> {
+        let loaded = self.loaded_map(kind)?;
+        let is_packed = self.share_a_file(MapKind::Roughness, MapKind::Metallic);
+        Some(loaded.scalar(if is_packed { gltf_channel } else { Channel::Luminance }))
+    }
+
+    fn share_a_file(&self, first: MapKind, second: MapKind) -> bool {
+        matches!([first, second].map(|kind| self.mtl.map(kind)), [Some(first), Some(second)] if first.file == second.file)
+    }
+
+    fn roughness(&self) -> Textured<f32> {
+        if let Some(loaded) = self.loaded_map(MapKind::Shininess)
+            && let Some(exponent) = self.mtl.values.shininess
+        {
+            let channel = loaded.map.channel.unwrap_or(Channel::Luminance);
+            let recipe = Recipe::Roughness(channel, loaded.map.range, exponent as f32);
+            return Textured { value: 1.0, texture: Some(loaded.baked(recipe)) };
+        }
+        self.packed_scalar(MapKind::Roughness, Channel::GREEN).unwrap_or(self.mtl.roughness().unwrap_or(0.5).into())
+    }
+
+    /// The strength and the colour of the highlight.
+    fn highlight(&self) -> (Textured<f32>, Textured<Vec3>) {
+        let specular = self.mtl.specular();
+        let strength = self.highlight_strength();
+        let loaded = self.loaded_map(MapKind::Specular);
+        // Blender's `Ks` and its map are one plain number, which goes on past 0.5 to twice the usual reflectance.
+        match loaded {
+            Some(loaded) if self.mtl.is_from_blender() => (loaded.scalar(Channel::Luminance), Vec3::splat(2.0).into()),
+            None if self.mtl.is_from_blender() => (strength.into(), (2.0 * specular).max(Vec3::ONE).into()),
+            Some(loaded) => (strength.into(), loaded.color(hue(specular), 1.0)),
+            None => (strength.into(), hue(specular).into()),
         }
     }
 
-    /// The strength of the highlight.
-    fn specular(&self, roughness: &Textured<f32>) -> f32 {
+    fn highlight_strength(&self) -> f32 {
         let mtl = self.mtl;
-        let is_physical = mtl.extra_scalar("Pr").is_some() || roughness.texture.is_some();
-        let has_blender_specular = mtl.is_from_blender && mtl.values.specular.is_some();
-        if is_physical && !has_blender_specular {
+        let is_physical = mtl.extra_scalar("Pr").is_some() || self.loaded_map(MapKind::Roughness).is_some();
+        let has_exact_specular = mtl.exporter != Exporter::Other && mtl.values.specular.is_some();
+        if is_physical && !has_exact_specular {
             return 1.0;
         }
         // Scanners write `Ks 1 1 1` with `Ns 0`, for no highlight.
-        if !is_physical && roughness.value > 0.9 {
+        if !is_physical && mtl.roughness().is_some_and(|roughness| roughness > 0.9) {
             return 0.0;
+        }
+        // Beside a map, a `Ks` that is black or absent means that the map alone counts.
+        if mtl.specular() == Vec3::ZERO && mtl.has_map(MapKind::Specular) {
+            return 1.0;
         }
         // 0.5 is the usual figure for plastic and paint.
         (2.0 * mtl.specular().max_element()).min(1.0)
+    }
+
+    /// What multiplies the vertex colours, if they count. Like an image they replace `Kd`, where exporters put a
+    /// default or the same colour again, and `Kd` only tints greys.
+    fn factor_on_vertex_colors(&self) -> Option<Vec3> {
+        // A scan that has both holds the same colours twice.
+        if self.loaded_map(MapKind::Color).is_some() {
+            return None;
+        }
+        let diffuse = self.color().value;
+        match self.usage.vertex_colors {
+            VertexColors::Absent => None,
+            _ if diffuse == Vec3::ONE => Some(Vec3::ONE),
+            VertexColors::OneGrey(grey) if diffuse.abs_diff_eq(Vec3::splat(grey), 0.005) => Some(Vec3::ONE),
+            VertexColors::OneGrey(UNPAINTED_GREY..) => None,
+            _ if self.mtl.exporter == Exporter::Raywright => Some(diffuse),
+            VertexColors::OneGrey(_) | VertexColors::Greys if is_tint(diffuse) => Some(diffuse),
+            _ => Some(Vec3::ONE),
+        }
     }
 
     /// An image replaces `Kd`, which exporters leave at 0, at a default grey or at the image's mean. `Kd` only tints a
@@ -129,18 +226,14 @@ impl<'a> MtlConverter<'a> {
             let is_placeholder = self.mtl.has_map(MapKind::Color) && (diffuse == Vec3::ZERO || diffuse == Vec3::ONE);
             return if is_placeholder { Material::default().color } else { diffuse.into() };
         };
-        let is_tint = loaded.image.is_grey && diffuse.max_element() - diffuse.min_element() > 0.05;
-        let value = if is_tint { diffuse } else { Vec3::ONE };
-        Textured { value: (value * loaded.map.gain).saturate(), texture: Some(loaded.texture()) }
+        let factor = if loaded.image.looks_grey && is_tint(diffuse) { diffuse } else { Vec3::ONE };
+        loaded.color(factor, 1.0)
     }
 
     fn emission(&self) -> Textured<Vec3> {
         let radiance = self.mtl.emission();
         match self.loaded_map(MapKind::Emission) {
-            Some(loaded) => {
-                let value = if radiance == Vec3::ZERO { Vec3::ONE } else { radiance };
-                Textured { value: (value * loaded.map.gain).min(Vec3::MAX), texture: Some(loaded.texture()) }
-            }
+            Some(loaded) => loaded.color(if radiance == Vec3::ZERO { Vec3::ONE } else { radiance }, f32::MAX),
             // Without its image, the whole surface would glow.
             None if self.mtl.has_map(MapKind::Emission) => Vec3::ZERO.into(),
             None => radiance.into(),
@@ -148,42 +241,52 @@ impl<'a> MtlConverter<'a> {
     }
 
     fn opacity(&self) -> Textured<f32> {
-        let opacity = self.mtl.opacity();
-        if !self.mtl.has_map(MapKind::Opacity) {
-            return opacity.into();
-        }
+        let stated = self.mtl.opacity();
         // Beside a map, `d 0` means that the map alone counts.
-        let value = if opacity > 0.0 { opacity } else { 1.0 };
-        Textured { value, texture: self.opacity_texture() }
+        let is_placeholder = stated == 0.0 && (self.usage.ignores_opacity || self.mtl.has_map(MapKind::Opacity));
+        let mut opacity = self.opacity_map().or_else(|| self.alpha_of_color()).unwrap_or(1.0.into());
+        if !is_placeholder {
+            opacity.value *= stated;
+        }
+        opacity
     }
 
     /// The colour map's own image cuts nothing out, unless it has an alpha or a channel is named.
-    fn opacity_texture(&self) -> Option<Texture> {
+    fn opacity_map(&self) -> Option<Textured<f32>> {
         let loaded = self.loaded_map(MapKind::Opacity)?;
-        let is_also_the_color = self.mtl.map(MapKind::Color).is_some_and(|color| color.file == loaded.map.file);
-        let channel = match loaded.map.channel {
-            Some(channel) => channel,
-            None if loaded.image.uses_alpha() => ALPHA_CHANNEL,
-            None if is_also_the_color => return None,
-            None => RED_CHANNEL,
-        };
-        Some(Texture { channel, ..loaded.texture() })
+        if *loaded.image.alpha_range().start() < 1.0 {
+            return Some(loaded.scalar(Channel::ALPHA));
+        }
+        let is_only_color = loaded.map.channel.is_none() && self.share_a_file(MapKind::Color, MapKind::Opacity);
+        (!is_only_color).then(|| loaded.scalar(Channel::Luminance))
+    }
+
+    /// An alpha that is 0 all over is a channel that nobody filled in.
+    fn alpha_of_color(&self) -> Option<Textured<f32>> {
+        let loaded = self.loaded_map(MapKind::Color).filter(|_| self.usage.has_uvs)?;
+        let alpha = loaded.image.alpha_range();
+        let cuts_out = *alpha.start() < NEARLY_OPAQUE && *alpha.end() > 0.0;
+        cuts_out.then(|| loaded.channel(Channel::ALPHA, ValueRange::UNIT))
     }
 
     fn relief(&self) -> Option<Relief> {
         let loaded = self.loaded_map(MapKind::Normals).or(self.loaded_map(MapKind::Bump))?;
-        let strength = loaded.map.bump_multiplier.clamp(-1e3, 1e3);
+        let LoadedMap { map, image } = loaded;
+        let strength = map.bump_multiplier.clamp(-1e3, 1e3);
         if strength == 0.0 {
             return None;
         }
-        let image = loaded.image;
-        let map = loaded.texture();
-        if image.holds_normals || (loaded.map.kind == MapKind::Normals && !image.is_grey) {
-            Some(Relief::Normals { map, strength })
-        } else {
-            Some(Relief::Bump { map, strength: strength * BUMP_HEIGHT * image.bitmap.size().x as f32 })
+        if image.holds_normals || (map.kind == MapKind::Normals && !image.looks_grey) {
+            return Some(Relief::Normals { map: loaded.as_stored(), strength });
         }
+        let heights = loaded.channel(map.channel.unwrap_or(Channel::Luminance), ValueRange::UNIT);
+        let height = strength * map.range.gain.clamp(-1e3, 1e3) * BUMP_HEIGHT;
+        Some(Relief::Bump { map: heights.texture?, strength: height * image.bitmap.size().x as f32 })
     }
+}
+
+fn is_tint(color: Vec3) -> bool {
+    color.max_element() - color.min_element() > 0.05
 }
 
 /// A colour at full brightness. Programs disagree on whether a dark `Tf` is clear or opaque, but not on its hue.

@@ -7,6 +7,7 @@ use crate::formats::model::errors::{in_context, quoted};
 use crate::formats::model::obj::layout::ObjLayout;
 use crate::formats::model::resolver::{FileResolver, folder_of};
 use crate::formats::model::text::LineCounter;
+use crate::formats::model::unicode::{canonical_name, with_plain_spaces};
 use crate::{Error, Result};
 use bstr::ByteSlice;
 use foldhash::{HashMap, HashSet};
@@ -20,6 +21,7 @@ pub struct MtlLibraries<'a> {
     resolver: &'a FileResolver,
     files: &'a Files,
     paths_read: HashSet<PathBuf>,
+    /// By their canonical names.
     materials: HashMap<Vec<u8>, MtlMaterial>,
     is_one_missing: bool,
 }
@@ -87,11 +89,12 @@ impl<'a> MtlLibraries<'a> {
         if !self.paths_read.insert(path.to_owned()) {
             return Ok(());
         }
-        let materials = parse_library(&self.files.read_text(path)?, path, self.files)?;
+        let text = with_plain_spaces(self.files.read_text(path)?);
+        let materials = parse_library(&text, path, self.files)?;
         self.note_images(&materials, path);
         for material in materials {
             // The format gives a name to the first library that has it.
-            self.materials.entry(material.name.clone()).or_insert(material);
+            self.materials.entry(canonical_name(&material.name)).or_insert(material);
         }
         Ok(())
     }
@@ -109,7 +112,8 @@ impl<'a> MtlLibraries<'a> {
     /// The material of a name, which may have a comment after it.
     pub fn get(&self, name: &[u8]) -> Option<&MtlMaterial> {
         let before_comment = name.split_str(" #").next().unwrap_or(name).trim_ascii_end();
-        self.materials.get(name).or_else(|| self.materials.get(before_comment))
+        let get = |name: &[u8]| self.materials.get(&canonical_name(name));
+        get(name).or_else(|| get(before_comment))
     }
 
     /// Warns of the names that have no material, unless a missing library accounts for them.

@@ -9,26 +9,62 @@ use std::sync::Arc;
 /// A `Kd` under this is a way of saying that a mirror or a glass has no diffuse part.
 pub const DARK: f32 = 0.1;
 
+/// The program that wrote a library, where that changes its meaning.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Exporter {
+    /// It stores its own physical parameters under Phong's names, in a way that can be undone.
+    Blender,
+    /// Its `Kd` is a factor on vertex colours, and its `Ks` counts beside `Pr`.
+    Raywright,
+    Other,
+}
+
+impl Exporter {
+    /// By a library's first comment.
+    pub fn of(library: &[u8]) -> Self {
+        let text = library.trim_ascii_start();
+        if text.starts_with(b"# Blender") {
+            Self::Blender
+        } else if text.starts_with(b"# raywright") {
+            Self::Raywright
+        } else {
+            Self::Other
+        }
+    }
+}
+
 /// What follows a `newmtl` statement.
 pub struct MtlMaterial {
     pub name: Vec<u8>,
     pub values: tobj::Material,
     pub maps: Vec<TextureMap>,
     pub library: Arc<Path>,
-    /// Blender stores its own physical parameters under Phong's names, in a way that can be undone.
-    pub is_from_blender: bool,
+    pub exporter: Exporter,
 }
 
 impl MtlMaterial {
+    pub fn is_from_blender(&self) -> bool {
+        self.exporter == Exporter::Blender
+    }
+
     /// The map of a kind, unless it has no effect.
     pub fn map(&self, kind: MapKind) -> Option<&TextureMap> {
         let last = |kind| self.maps.iter().rfind(|map| map.kind == kind);
         match kind {
-            MapKind::Roughness if self.is_from_blender => last(kind).or(last(MapKind::Shininess)),
-            MapKind::Metallic if self.is_from_blender => last(kind).or(last(MapKind::Reflection)),
+            MapKind::Roughness if self.is_from_blender() => last(kind).or(last(MapKind::Shininess)),
+            MapKind::Metallic if self.is_from_blender() => last(kind).or(last(MapKind::Reflection)),
+            MapKind::Shininess if !self.is_shininess_mapped() => None,
+            MapKind::Specular if self.illum() < 2 => None,
             MapKind::Bump if last(MapKind::Normals).is_some() => None,
             _ => last(kind),
         }
+    }
+
+    /// Whether a `map_Ns` would multiply `Ns`, as the specification has it.
+    fn is_shininess_mapped(&self) -> bool {
+        let is_physical =
+            self.is_from_blender() || self.extra_scalar("Pr").is_some() || self.has_map(MapKind::Roughness);
+        !is_physical && self.values.shininess.is_some_and(|exponent| exponent > 1.0)
     }
 
     pub fn has_map(&self, kind: MapKind) -> bool {
@@ -37,7 +73,8 @@ impl MtlMaterial {
 
     pub fn maps_in_use(&self) -> impl Iterator<Item = &TextureMap> {
         use MapKind::*;
-        [Color, Emission, Opacity, Roughness, Metallic, Normals, Bump].into_iter().filter_map(|kind| self.map(kind))
+        let kinds = [Color, Specular, Emission, Opacity, Roughness, Shininess, Metallic, Normals, Bump];
+        kinds.into_iter().filter_map(|kind| self.map(kind))
     }
 
     /// The numbers, each from 0 to 1, of a statement that tobj has no field for.
@@ -82,8 +119,15 @@ impl MtlMaterial {
         }
         match self.extra_scalar("Tr") {
             Some(transparency) if transparency < 1.0 => 1.0 - transparency,
-            _ => 1.0,
+            Some(_) => 1.0,
+            None => self.maya_opacity().unwrap_or(1.0),
         }
+    }
+
+    /// Maya writes neither `d` nor `Tr`, but 1 - transparency as `Tf`. Others write `Tf 0` for opaque.
+    fn maya_opacity(&self) -> Option<f32> {
+        let opacity = self.extra_color("Tf")?.max_element();
+        (self.illum() == 4 && opacity > 0.0 && !self.is_from_blender()).then_some(opacity)
     }
 
     pub fn ior(&self) -> f32 {
@@ -101,14 +145,10 @@ impl MtlMaterial {
             return Some(roughness);
         }
         let exponent = self.values.shininess?.max(0.0) as f32;
-        Some(if exponent >= 1000.0 {
-            0.0
-        } else if self.is_from_blender {
-            1.0 - (exponent / 1000.0).sqrt()
-        } else {
-            // Phong's lobe matches a microfacet one of alpha^2 = 2 / (Ns + 2) (Walter et al. 2007).
-            (2.0 / (exponent + 2.0)).sqrt().sqrt()
-        })
+        if self.is_from_blender() {
+            return Some(1.0 - (exponent / 1000.0).min(1.0).sqrt());
+        }
+        Some(phong_roughness(exponent))
     }
 
     /// `Pm`, or else the `Ka` of one of Blender's metals.
@@ -117,14 +157,14 @@ impl MtlMaterial {
             return metallic;
         }
         match self.values.ambient {
-            Some(ambient) if self.is_from_blender && matches!(self.illum(), 3 | 6) => reflectance(ambient).x,
+            Some(ambient) if self.is_from_blender() && matches!(self.illum(), 3 | 6) => reflectance(ambient).x,
             _ => 0.0,
         }
     }
 
     /// Blender's transmission, which it stores as `Tf`.
     pub fn transmission(&self) -> Option<f32> {
-        if self.is_from_blender { self.extra_color("Tf").map(Vec3::max_element) } else { None }
+        if self.is_from_blender() { self.extra_color("Tf").map(Vec3::max_element) } else { None }
     }
 
     /// Whether nothing would be seen of it.
@@ -139,7 +179,7 @@ impl MtlMaterial {
 
     /// Whether it is meant as glass. `illum` alone does not say: Maya writes 4 for everything, and Blender 9 for alpha.
     pub fn is_glass(&self) -> bool {
-        if self.is_from_blender || self.has_map(MapKind::Opacity) {
+        if self.is_from_blender() || self.has_map(MapKind::Opacity) {
             return false;
         }
         let is_clear = matches!(self.illum(), 4 | 6 | 7 | 9) && self.opacity() < 1.0;
@@ -150,11 +190,16 @@ impl MtlMaterial {
 
     /// Whether it is a mirror: ray-traced reflection that outshines the diffuse colour.
     pub fn is_mirror(&self) -> bool {
-        if self.is_from_blender || self.extra_scalar("Pm").is_some() || self.has_map(MapKind::Color) {
+        if self.is_from_blender() || self.extra_scalar("Pm").is_some() || self.has_map(MapKind::Color) {
             return false;
         }
         matches!(self.illum(), 3 | 5 | 8) && self.specular().max_element() > 2.0 * self.diffuse().max_element()
     }
+}
+
+/// Phong's lobe matches a microfacet one of alpha^2 = 2 / (Ns + 2) (Walter et al. 2007). `Ns` ends at 1000.
+pub fn phong_roughness(exponent: f32) -> f32 {
+    if exponent >= 1000.0 { 0.0 } else { (2.0 / (exponent + 2.0)).sqrt().sqrt() }
 }
 
 fn non_negative(color: [f64; 3]) -> Vec3 {

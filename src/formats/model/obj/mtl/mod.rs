@@ -3,11 +3,14 @@
 mod convert;
 mod images;
 mod libraries;
+mod map_image;
 mod material;
 mod parse;
 mod texture_map;
 
 use super::layout::ObjLayout;
+use super::vertex_colors::VertexColors;
+use super::vertex_data::VertexList;
 use crate::Result;
 use crate::formats::Files;
 use crate::formats::model::materials::vertex_color_material;
@@ -15,6 +18,7 @@ use crate::formats::model::resolver::{FileResolver, folder_of};
 use crate::math::parallel;
 use crate::scene::Material;
 use bstr::ByteSlice;
+use convert::Usage;
 use images::MapImages;
 use libraries::MtlLibraries;
 use material::MtlMaterial;
@@ -25,6 +29,7 @@ pub fn load_materials(
     model: &Path,
     layout: &ObjLayout,
     names: &[&[u8]],
+    vertex_colors: &[VertexColors],
     files: &Files,
 ) -> Result<Vec<Option<Material>>> {
     if names.iter().all(|name| name.is_empty()) && layout.libraries.is_empty() {
@@ -38,17 +43,15 @@ pub fn load_materials(
 
     // Some programs write `d 0` for opaque. Taken at their word, the whole model would vanish.
     let ignores_opacity = definitions.iter().all(|definition| definition.is_some_and(MtlMaterial::is_invisible));
+    let has_uvs = !layout.list(VertexList::Uvs).is_empty();
     // Converting may read a whole image, to see whether it uses its alpha.
     Ok(parallel::map(names.len(), 1, |slot| {
-        let name = names[slot];
-        let mut material = match definitions[slot] {
-            Some(definition) => convert::to_material(definition, &images, ignores_opacity),
-            None if name.is_empty() => return None,
-            None => stand_in(name, layout.has_colors),
-        };
-        // A scan that has both holds the same colours twice.
-        material.vertex_colors = layout.has_colors && material.color.texture.is_none();
-        Some(material)
+        let usage = Usage { ignores_opacity, has_uvs, vertex_colors: vertex_colors[slot] };
+        match definitions[slot] {
+            Some(definition) => Some(convert::to_material(definition, &images, usage)),
+            None if names[slot].is_empty() => None,
+            None => Some(stand_in(names[slot], layout.has_colors)),
+        }
     }))
 }
 

@@ -1,6 +1,6 @@
 //! Parses a library. tobj gets a normalised copy of its numbers; names and maps may not be UTF-8, and are read here.
 
-use super::material::MtlMaterial;
+use super::material::{Exporter, MtlMaterial};
 use super::texture_map::TextureMap;
 use crate::formats::Files;
 use crate::formats::model::errors::quoted;
@@ -24,7 +24,7 @@ const XYZ_TO_RGB: Mat3 =
 /// A statement with no usable value gives a warning.
 pub fn parse_library(text: &[u8], path: &Path, files: &Files) -> Result<Vec<MtlMaterial>> {
     let library: Arc<Path> = path.into();
-    let is_from_blender = text.starts_with(b"# Blender");
+    let exporter = Exporter::of(text);
     let mut materials = Vec::new();
     let mut normalized = String::new();
     let mut lines = LineCounter::new(text);
@@ -37,7 +37,7 @@ pub fn parse_library(text: &[u8], path: &Path, files: &Files) -> Result<Vec<MtlM
                 values: tobj::Material::default(),
                 maps: Vec::new(),
                 library: Arc::clone(&library),
-                is_from_blender,
+                exporter,
             });
         } else if let Some(material) = materials.last_mut() {
             material.maps.extend(TextureMap::parse(&statement, line));

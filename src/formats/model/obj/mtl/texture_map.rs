@@ -12,6 +12,7 @@ use std::sync::Arc;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MapKind {
     Color,
+    Specular,
     Emission,
     Opacity,
     Roughness,
@@ -19,7 +20,7 @@ pub enum MapKind {
     Normals,
     /// Heights, or normals under the wrong keyword.
     Bump,
-    /// Where Blender puts roughness.
+    /// A factor on `Ns`, and where Blender puts roughness.
     Shininess,
     /// Where Blender puts metalness.
     Reflection,
@@ -31,11 +32,12 @@ impl MapKind {
     fn of(statement: &Statement) -> Option<Self> {
         Some(match &statement.keyword.to_ascii_lowercase()[..] {
             b"map_kd" => Self::Color,
+            b"map_ks" => Self::Specular,
             b"map_ke" | b"map_emissive" => Self::Emission,
             b"map_d" | b"map_opacity" => Self::Opacity,
             b"map_pr" => Self::Roughness,
             b"map_pm" => Self::Metallic,
-            b"norm" | b"map_kn" => Self::Normals,
+            b"norm" | b"map_kn" | b"map_norm" | b"map_normal" => Self::Normals,
             b"bump" | b"map_bump" => Self::Bump,
             b"map_ns" => Self::Shininess,
             b"refl" | b"map_refl" => Self::Reflection,
@@ -43,6 +45,49 @@ impl MapKind {
             other if other.starts_with(b"map_") => Self::Unused,
             _ => return None,
         })
+    }
+}
+
+/// Where a map of one number has it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Channel {
+    /// 0 to 3 for red, green, blue and alpha.
+    Stored(usize),
+    Luminance,
+}
+
+impl Channel {
+    pub const GREEN: Self = Self::Stored(1);
+    pub const BLUE: Self = Self::Stored(2);
+    pub const ALPHA: Self = Self::Stored(3);
+
+    fn of(letter: &[u8]) -> Option<Self> {
+        match letter.to_ascii_lowercase()[..] {
+            [b'l'] => Some(Self::Luminance),
+            [b'a'] => Some(Self::ALPHA),
+            [letter] => b"rgbm".find_byte(letter).map(Self::Stored),
+            _ => None,
+        }
+    }
+}
+
+/// A map's value is `base + gain * texel`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ValueRange {
+    pub base: f32,
+    pub gain: f32,
+}
+
+impl ValueRange {
+    pub const UNIT: Self = Self { base: 0.0, gain: 1.0 };
+
+    /// Whether it only scales values, by no more than `largest_gain`.
+    pub fn is_factor(self, largest_gain: f32) -> bool {
+        self.base == 0.0 && (0.0..=largest_gain).contains(&self.gain)
+    }
+
+    pub fn apply(self, texel: f32) -> f32 {
+        (self.base + self.gain * texel).clamp(0.0, 1.0)
     }
 }
 
@@ -59,11 +104,11 @@ pub struct TextureMap {
     /// From `-clamp`.
     wrap: Wrap,
     /// From `-imfchan`.
-    pub channel: Option<usize>,
+    pub channel: Option<Channel>,
     /// From `-bm`.
     pub bump_multiplier: f32,
     /// From `-mm`.
-    pub gain: f32,
+    pub range: ValueRange,
 }
 
 impl TextureMap {
@@ -78,76 +123,94 @@ impl TextureMap {
             wrap: Wrap::Repeat,
             channel: None,
             bump_multiplier: 1.0,
-            gain: 1.0,
+            range: ValueRange::UNIT,
         };
-        let mut rest = statement.name();
-        while let Some(after) = map.apply_option(rest) {
-            rest = after;
-        }
+        let mut words = OptionWords { rest: statement.name(), ends_with_file: true };
+        while map.apply_option(&mut words) {}
+        let file = map.apply_trailing_options(words.rest);
         // Blender writes a dot for an image that has no file.
-        if matches!(rest, b"" | b".") {
+        if matches!(file, b"" | b".") {
             return None;
         }
-        map.file = rest.to_vec();
+        map.file = file.to_vec();
         Some(map)
     }
 
-    /// Applies the option that `text` starts with, if it does, and returns what follows.
-    fn apply_option<'a>(&mut self, text: &'a [u8]) -> Option<&'a [u8]> {
-        let mut rest = text;
-        match &take_word(&mut rest).to_ascii_lowercase()[..] {
-            b"-s" => self.scale = Vec2::from_slice(&take_numbers(&mut rest, 1.0)),
-            b"-o" => self.offset = Vec2::from_slice(&take_numbers(&mut rest, 0.0)),
-            b"-mm" => {
-                let [_base, gain, _] = take_numbers(&mut rest, 1.0);
-                self.gain = gain.max(0.0);
+    /// Applies the options after a file's name, and returns the name. It may have spaces and dashes of its own.
+    fn apply_trailing_options<'a>(&mut self, text: &'a [u8]) -> &'a [u8] {
+        let mut start = 0;
+        while let Some(length) = text[start..].windows(2).position(|pair| pair[0] <= b' ' && pair[1] == b'-') {
+            let name = text[..start + length].trim_ascii_end();
+            let mut words = OptionWords { rest: &text[start + length + 1..], ends_with_file: false };
+            let mut with_options = self.clone();
+            while with_options.apply_option(&mut words) {}
+            if words.rest.is_empty() {
+                *self = with_options;
+                return name;
             }
-            b"-bm" => self.bump_multiplier = take_numbers(&mut rest, 1.0)[0],
-            b"-clamp" => {
-                let setting = take_word(&mut rest);
-                if setting == b"on" {
-                    self.wrap = Wrap::Clamp;
-                }
-            }
-            b"-imfchan" => {
-                if let [letter] = take_word(&mut rest) {
-                    self.channel = b"rgbm".find_byte(*letter);
-                }
-            }
-            b"-t" | b"-boost" | b"-texres" => _ = take_numbers(&mut rest, 0.0),
-            b"-blendu" | b"-blendv" | b"-cc" | b"-type" | b"-colorspace" => _ = take_word(&mut rest),
-            _ => return None,
+            start = text.len() - words.rest.len();
         }
-        Some(rest)
+        text
+    }
+
+    /// Takes the next option and applies it, if there is one.
+    fn apply_option(&mut self, words: &mut OptionWords) -> bool {
+        let mut after = *words;
+        match &after.word().to_ascii_lowercase()[..] {
+            b"-s" => self.scale = Vec2::from_slice(&after.numbers([1.0; 3])),
+            b"-o" => self.offset = Vec2::from_slice(&after.numbers([0.0; 3])),
+            b"-mm" => {
+                let [base, gain] = after.numbers([0.0, 1.0]);
+                self.range = ValueRange { base, gain };
+            }
+            b"-bm" => [self.bump_multiplier] = after.numbers([1.0]),
+            b"-clamp" => {
+                let is_on = after.word().eq_ignore_ascii_case(b"on");
+                self.wrap = if is_on { Wrap::Clamp } else { Wrap::Repeat };
+            }
+            b"-imfchan" => self.channel = Channel::of(after.word()),
+            b"-t" | b"-boost" | b"-texres" => _ = after.numbers([0.0; 3]),
+            b"-blendu" | b"-blendv" | b"-cc" | b"-type" | b"-colorspace" => _ = after.word(),
+            _ => return false,
+        }
+        *words = after;
+        true
     }
 
     /// Lays an image out as the options say.
-    pub fn texture(&self, bitmap: &Arc<Bitmap>) -> Texture {
+    pub fn texture(&self, bitmap: Arc<Bitmap>) -> Texture {
         let transform = Affine2::from_translation(self.offset) * Affine2::from_scale(self.scale);
-        Texture { bitmap: Arc::clone(bitmap), transform, wrap: [self.wrap; 2], channel: self.channel.unwrap_or(0) }
+        Texture { transform, wrap: [self.wrap; 2], ..Texture::new(bitmap) }
     }
 }
 
-/// Reads a word, and the space after it, off the front of `rest`.
-fn take_word<'a>(rest: &mut &'a [u8]) -> &'a [u8] {
-    let length = rest.iter().position(u8::is_ascii_whitespace).unwrap_or(rest.len());
-    let (word, after) = rest.split_at(length);
-    *rest = after.trim_ascii_start();
-    word
+/// What is left of a statement.
+#[derive(Clone, Copy)]
+struct OptionWords<'a> {
+    rest: &'a [u8],
+    /// If so, the last word is no option's value, even if it looks like a number.
+    ends_with_file: bool,
 }
 
-/// Reads up to three numbers off the front of `rest`.
-fn take_numbers(rest: &mut &[u8], default: f32) -> [f32; 3] {
-    let mut numbers = [default; 3];
-    for number in &mut numbers {
-        let mut after = *rest;
-        let Some(value) = parse_finite(take_word(&mut after)) else { break };
-        // The last word is the file, even if it looks like a number.
-        if after.is_empty() {
-            break;
+impl<'a> OptionWords<'a> {
+    fn word(&mut self) -> &'a [u8] {
+        let length = self.rest.iter().position(u8::is_ascii_whitespace).unwrap_or(self.rest.len());
+        let (word, after) = self.rest.split_at(length);
+        self.rest = after.trim_ascii_start();
+        word
+    }
+
+    /// Replaces as many of the defaults as there are numbers.
+    fn numbers<const N: usize>(&mut self, mut numbers: [f32; N]) -> [f32; N] {
+        for number in &mut numbers {
+            let mut after = *self;
+            let Some(value) = parse_finite(after.word()) else { break };
+            if self.ends_with_file && after.rest.is_empty() {
+                break;
+            }
+            *number = value;
+            *self = after;
         }
-        *number = value;
-        *rest = after;
+        numbers
     }
-    numbers
 }
