@@ -1,6 +1,7 @@
 //! Sizes past which input is refused. Each is well above real use.
 
 use crate::{Error, ErrorKind, Result};
+use glam::UVec2;
 
 /// The most that there may be of something.
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +22,12 @@ impl Limit {
     pub(crate) fn exceeded(self) -> Error {
         Error::of_kind(ErrorKind::Limit, format!("over the limit of {} {}", self.most, self.what))
     }
+}
+
+/// Refuses a picture over [`PICTURE_SIDE`] or [`PICTURE_PIXELS`].
+pub(crate) fn check_picture_size(size: UVec2) -> Result<()> {
+    PICTURE_SIDE.check(size.max_element().into())?;
+    PICTURE_PIXELS.check(size.as_u64vec2().element_product())
 }
 
 /// The width or height of a rendered picture.

@@ -153,8 +153,7 @@ impl FilmReader {
         self.checksum()?;
         let StoredHeader { size, channels, tiles, label } = serde_json::from_slice(&json).map_err(damaged)?;
         let size = UVec2::from(size);
-        limits::PICTURE_SIDE.check(size.max_element().into())?;
-        limits::PICTURE_PIXELS.check(size.as_u64vec2().element_product())?;
+        limits::check_picture_size(size)?;
         Ok(Header { version, size, channels: channels.channels(), tiles, label })
     }
 

@@ -100,8 +100,8 @@ impl Denoiser {
     }
 
     fn filter(&self, picture: &mut Picture, is_cancelled: IsCancelled) -> Result<ControlFlow<()>> {
-        let albedo = guide(picture, ["albedo.R", "albedo.G", "albedo.B"])?;
-        let normal = guide(picture, ["normal.X", "normal.Y", "normal.Z"])?;
+        let albedo = feature_layers(picture, ["albedo.R", "albedo.G", "albedo.B"])?;
+        let normal = feature_layers(picture, ["normal.X", "normal.Y", "normal.Z"])?;
         let width = picture.size.x as usize;
         let height = picture.size.y as usize;
         let area = picture.size.as_u64vec2().element_product();
@@ -181,7 +181,7 @@ extern "C" fn goes_on(is_cancelled: &IsCancelled, _fraction: f64) -> bool {
     !is_cancelled()
 }
 
-fn guide(picture: &Picture, names: [&str; 3]) -> Result<Vec<Vec3>> {
+fn feature_layers(picture: &Picture, names: [&str; 3]) -> Result<Vec<Vec3>> {
     let [Some(x), Some(y), Some(z)] = names.map(|name| picture.layers.iter().find(|layer| layer.name == name)) else {
         return Err(Error::invalid("denoising needs a picture with albedo and normal layers"));
     };

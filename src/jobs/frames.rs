@@ -24,8 +24,12 @@ pub(super) struct Frames {
 }
 
 impl Frames {
-    pub fn new(count: u32, options: &RunOptions) -> Result<Self> {
-        let checkpoint = options.checkpoint_or_beside(&mut |path| !path.exists() && !spool_of(path).exists());
+    /// `own_checkpoint` is where the job's film was last saved or read, if the options do not say.
+    pub fn new(count: u32, options: &RunOptions, own_checkpoint: Option<&Path>) -> Result<Self> {
+        let checkpoint = match own_checkpoint {
+            Some(path) if options.checkpoint.is_none() => Some(path.to_owned()),
+            _ => options.checkpoint_or_beside(&mut |path| !path.exists() && !spool_of(path).exists()),
+        };
         let checkpoint = match checkpoint {
             Some(checkpoint) if !options.outputs.is_empty() => checkpoint,
             _ => return Err(Error::invalid("a turntable needs an output")),

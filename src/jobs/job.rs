@@ -2,6 +2,7 @@
 
 use super::build::BuiltScene;
 use super::checkpoint::Resumed;
+use super::denoise::Denoiser;
 use super::passes::{self, Pace, Reporter, Status};
 use super::plan::Plan;
 use super::setup::{JobSetup, JobView};
@@ -196,14 +197,16 @@ impl RenderJob {
         // A missing denoiser is better found before the wait.
         let denoiser = self.plan().finish.denoiser()?;
         let _ = self.refine(|_| ControlFlow::Continue(()));
-        let (picture, _) = self.plan().develop(self.film(), denoiser.as_ref(), || false)?;
-        Ok(picture)
+        self.develop(denoiser.as_ref())
     }
 
     /// The film so far as linear radiance: cropped, denoised and with layers, as the plan says.
     pub fn picture(&self) -> Result<Picture> {
-        let denoiser = self.plan().finish.denoiser()?;
-        let (picture, _) = self.plan().develop(self.film(), denoiser.as_ref(), || false)?;
+        self.develop(self.plan().finish.denoiser()?.as_ref())
+    }
+
+    fn develop(&self, denoiser: Option<&Denoiser>) -> Result<Picture> {
+        let (picture, _) = self.plan().develop(self.film(), denoiser, || false)?;
         Ok(picture)
     }
 
@@ -224,6 +227,7 @@ impl RenderJob {
     pub fn resume(&mut self, path: impl AsRef<Path>) -> Result<bool> {
         let Some(resumed) = self.setup.read(path.as_ref())? else { return Ok(false) };
         self.replace(self.setup.view, Some(resumed))?;
+        self.setup.own_checkpoint = Some(path.as_ref().to_owned());
         Ok(true)
     }
 
@@ -258,7 +262,9 @@ impl RenderJob {
             return self.replace(view, None);
         }
         let film = view.plan.film(&view.settings)?;
-        self.replace(view, Some(Resumed { film, frame: 0 }))
+        self.replace(view, Some(Resumed { film, frame: 0 }))?;
+        self.setup.own_checkpoint = None;
+        Ok(())
     }
 
     /// Takes a view and perhaps another film, unless the renderer refuses the view.

@@ -58,7 +58,7 @@ impl RenderJob {
         self.setup.prepared_for = None;
 
         let plan = self.plan();
-        // A shard only gathers the guides, for the merge to denoise with.
+        // A shard only gathers the layers, for the merge to denoise with.
         let denoiser = if plan.shard.is_none() { plan.finish.denoiser()? } else { None };
         let mut run = RenderRun {
             job: self,
@@ -71,7 +71,12 @@ impl RenderJob {
             report: RunReport::default(),
         };
         run.report.stop = match plan.frames {
-            Some(count) => run.render_frames(&Frames::new(count, options)?)?,
+            Some(count) => {
+                let frames = Frames::new(count, options, run.job.setup.own_checkpoint.as_deref())?;
+                let stop = run.render_frames(&frames)?;
+                run.job.setup.own_checkpoint = stop.is_some().then_some(frames.checkpoint);
+                stop
+            }
             None => run.render(&options.outputs)?,
         };
         Ok(run.report)

@@ -93,6 +93,8 @@ pub struct JobSetup {
     pub(super) film: Film,
     /// Which of a turntable's frames the film is.
     pub(super) frame: u32,
+    /// Where a turntable that is under way was last saved or read. Its earlier frames are older than that file.
+    pub(super) own_checkpoint: Option<PathBuf>,
     /// The run whose files have been checked and resumed from, if nothing has changed since.
     pub(super) prepared_for: Option<RunOptions>,
     contents: ContentHashes,
@@ -115,7 +117,15 @@ impl JobSetup {
 
     fn with_view(scene: Arc<Scene>, view: JobView) -> Result<Self> {
         let film = view.plan.film(&view.settings)?;
-        Ok(Self { scene, view, film, frame: 0, prepared_for: None, contents: ContentHashes::default() })
+        Ok(Self {
+            scene,
+            view,
+            film,
+            frame: 0,
+            own_checkpoint: None,
+            prepared_for: None,
+            contents: ContentHashes::default(),
+        })
     }
 
     /// Does now what [`RenderJob::run`](super::RenderJob::run) would do first: checks the files, and reads the
@@ -124,7 +134,7 @@ impl JobSetup {
         let plan = self.view.plan;
         options.check(&plan)?;
         if let Some(count) = plan.frames {
-            Frames::new(count, options)?.check_not_inputs(&options.inputs)?;
+            Frames::new(count, options, self.own_checkpoint.as_deref())?.check_not_inputs(&options.inputs)?;
         }
         let part = options.part(&plan);
         if let Some(part) = part {
@@ -134,7 +144,7 @@ impl JobSetup {
         let source = options.checkpoint.as_deref().or(part);
         let stored = match source {
             Some(checkpoint) if options.checkpoint.is_some() => self.read(checkpoint)?,
-            Some(part) => self.read_own_part(part),
+            Some(part) => self.read_own_part(part)?,
             None => None,
         };
         self.prepared_for = Some(options.clone());
@@ -153,10 +163,10 @@ impl JobSetup {
         if path.exists() { self.checkpoints().read(path, &self.film).map(Some) } else { Ok(None) }
     }
 
-    /// Run again, a shard goes on from its own part, where it would else replace that with less.
-    fn read_own_part(&self, path: &Path) -> Option<Resumed> {
-        let stored = self.read(path).ok().flatten();
-        stored.filter(|stored| stored.film.channels() == self.film.channels())
+    /// Run again, a shard goes on from its own part, where it would else replace that with less. Any other file
+    /// there is refused.
+    fn read_own_part(&self, path: &Path) -> Result<Option<Resumed>> {
+        Ok(self.read(path)?.filter(|stored| stored.film.channels() == self.film.channels()))
     }
 
     /// Whether the job has gone on from the stored film already, so that taking that would lose samples.

@@ -210,6 +210,30 @@ fn an_interrupted_turntable_ends_in_the_programs_files() {
 }
 
 #[test]
+fn a_turntable_that_is_run_again_goes_on_without_a_checkpoint_being_named() {
+    let sandbox = sandbox();
+    sandbox.run(&render("--turntable 4 -o whole.png"));
+    let mut job = job(&sandbox);
+    job.set_plan(Plan { frames: Some(4), ..job.plan() }).unwrap();
+    let options = RunOptions::new([sandbox.path("spin.png")]);
+    assert!(on_one_thread(|| job.run(&options, &Interrupter::after(2))).unwrap().stop.is_some());
+    assert!(job.run(&options, &()).unwrap().work.samples <= 2 * 37 * 21 * 8);
+    assert!(sandbox.read("spin.png") == sandbox.read("whole.png"));
+}
+
+#[test]
+fn a_shard_replaces_no_file_but_an_earlier_state_of_its_own_part() {
+    let sandbox = sandbox();
+    sandbox.run(&render("--shard 0/2 -o part"));
+    sandbox.write("notes", "not a part");
+    let part = sandbox.read("part");
+    for flags in ["--shard 0/2 --samples 1 -o part", "--shard 1/2 -o part", "--shard 0/2 -o notes"] {
+        sandbox.expect(2, &render(flags));
+    }
+    assert!(sandbox.read("part") == part && sandbox.read("notes") == b"not a part");
+}
+
+#[test]
 fn a_job_casts_rays_and_inspects_pixels() {
     let sandbox = sandbox();
     let mut job = job(&sandbox);

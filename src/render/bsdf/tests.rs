@@ -19,10 +19,10 @@ struct Case {
 }
 
 impl Case {
-    fn new(surface: Surface) -> Self {
+    fn new(kind: BsdfKind, surface: Surface) -> Self {
         let material = Material::new(surface, Vec3::ONE);
         let mesh = Mesh::new(vec![Vec3::ZERO, Vec3::X, Vec3::Y], vec![[0, 1, 2]]);
-        Self { kind: BsdfKind::of(&material), material, is_front: true, mesh }
+        Self { kind, material, is_front: true, mesh }
     }
 
     fn bsdf<S: Simd>(&self, simd: S, cos_theta: f32) -> Bsdf<S> {
@@ -64,13 +64,13 @@ fn pbr(roughness: f32, metallic: f32, coat: f32, coat_roughness: f32) -> Surface
 /// Each is held against its pdf, and must reflect no more than it gets.
 fn rough_cases() -> Vec<(&'static str, Case)> {
     vec![
-        ("diffuse", Case::new(Surface::Diffuse)),
-        ("metal", Case::new(Surface::Metal { roughness: 0.5 })),
-        ("into glass", Case::new(glass(0.7))),
-        ("out of glass", Case { is_front: false, ..Case::new(glass(0.7)) }),
-        ("thin glass", Case { kind: BsdfKind::Dielectric, is_front: false, ..Case::new(pbr(0.6, 0.0, 0.0, 0.0)) }),
-        ("plastic", Case::new(pbr(0.4, 0.0, 0.0, 0.0))),
-        ("coated half metal", Case::new(pbr(0.8, 0.5, 1.0, 0.4))),
+        ("diffuse", Case::new(BsdfKind::Diffuse, Surface::Diffuse)),
+        ("metal", Case::new(BsdfKind::Conductor, Surface::Metal { roughness: 0.5 })),
+        ("into glass", Case::new(BsdfKind::Dielectric, glass(0.7))),
+        ("out of glass", Case { is_front: false, ..Case::new(BsdfKind::Dielectric, glass(0.7)) }),
+        ("thin glass", Case::new(BsdfKind::Dielectric, pbr(0.6, 0.0, 0.0, 0.0))),
+        ("plastic", Case::new(BsdfKind::Pbr, pbr(0.4, 0.0, 0.0, 0.0))),
+        ("coated half metal", Case::new(BsdfKind::Pbr, pbr(0.8, 0.5, 1.0, 0.4))),
     ]
 }
 
@@ -120,7 +120,7 @@ fn albedo<S: Simd>(simd: S, bsdf: &Bsdf<S>) -> f32 {
 }
 
 fn albedo_of(surface: Surface, cos_theta: f32) -> f32 {
-    let case = Case::new(surface);
+    let case = Case::new(BsdfKind::of(&Material::new(surface.clone(), Vec3::ONE)), surface);
     with_simd!(Isa::Baseline, simd => albedo(simd, &case.bsdf(simd, cos_theta)))
 }
 

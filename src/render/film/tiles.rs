@@ -25,8 +25,7 @@ impl Film {
 
     /// Like [`Self::new`], but a size over the [`limits`] is an error.
     pub fn try_new(size: UVec2, channels: Channels) -> Result<Self> {
-        limits::PICTURE_SIDE.check(size.max_element().into())?;
-        limits::PICTURE_PIXELS.check(size.as_u64vec2().element_product())?;
+        limits::check_picture_size(size)?;
         let columns = size.x.div_ceil(Tile::SIDE);
         let rows = size.y.div_ceil(Tile::SIDE);
         let place = |index: u32| UVec2::new(index % columns, index / columns);

@@ -30,7 +30,7 @@ impl Filling {
             Surface::Pbr(pbr) if pbr.transmission.value > 0.0 => {
                 Some(Self { ior: pbr.ior, absorption: pbr.volume?, priority: pbr.priority })
             }
-            _ => None,
+            Surface::Pbr(_) | Surface::Diffuse | Surface::Metal { .. } | Surface::ShadowCatcher => None,
         }
     }
 }

@@ -84,8 +84,7 @@ impl Settings {
 
     /// Checks that the settings describe a picture within the limits.
     pub fn validate(&self) -> Result<()> {
-        limits::PICTURE_SIDE.check(self.size.max_element().into())?;
-        limits::PICTURE_PIXELS.check(self.size.as_u64vec2().element_product())?;
+        limits::check_picture_size(self.size)?;
         limits::SAMPLES.check(self.samples.into())?;
         limits::BOUNCES.check(self.bounces.max(self.glass_bounces).into())?;
         if let Background::Color(color) = self.background {
