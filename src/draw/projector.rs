@@ -10,8 +10,8 @@ const NEAR: f64 = 1e-6;
 /// The camera's space has `x` to the right, `y` up and `z` forwards.
 pub(super) struct Projector {
     pub camera_from_world: DAffine3,
-    /// The near plane and the four sides, facing inwards.
-    frustum: [Plane; 5],
+    /// The near and far planes and the four sides, facing inwards.
+    frustum: [Plane; 6],
     is_perspective: bool,
     picture_center: DVec2,
     /// At a depth of 1, if in perspective.
@@ -41,7 +41,8 @@ impl Projector {
             }
         };
         let frustum = [
-            Plane { normal: DVec3::Z, offset: near_depth },
+            Plane { normal: DVec3::Z, offset: near_depth.max(camera.near) },
+            Plane { normal: DVec3::NEG_Z, offset: -camera.far },
             side_plane(DVec3::X, half_view.x),
             side_plane(DVec3::NEG_X, half_view.x),
             side_plane(DVec3::Y, half_view.y),

@@ -4,7 +4,7 @@ use super::culling::MeshInView;
 use super::projector::Projector;
 use crate::math::area_vector;
 use crate::mesh::Mesh;
-use crate::scene::{Material, Scene};
+use crate::scene::{Material, Scene, Uvs};
 use glam::{DVec3, Vec2, Vec3, Vec4};
 use std::iter::Sum;
 use std::ops::Div;
@@ -22,7 +22,8 @@ pub(super) fn color(scene: &Scene, instance: &MeshInView, triangle: usize, proje
         Some(id) => &scene[id],
         None => &default_material,
     };
-    let uv = at_centroid(mesh, &mesh.uvs, triangle).unwrap_or(Vec2::ZERO);
+    let first = at_centroid(mesh, &mesh.uvs, triangle).unwrap_or(Vec2::ZERO);
+    let uv = Uvs { first, second: at_centroid(mesh, &mesh.second_uvs, triangle).unwrap_or(first) };
     let mut albedo = material.color.at(uv);
     if material.vertex_colors {
         albedo *= at_centroid(mesh, &mesh.colors, triangle).unwrap_or(Vec4::ONE).truncate();

@@ -19,6 +19,8 @@ pub struct Mesh {
     pub normals: Vec<Vec3>,
     /// Texture coordinates, with (0, 0) at the bottom left of an image.
     pub uvs: Vec<Vec2>,
+    /// A second set, for the textures that ask for it.
+    pub second_uvs: Vec<Vec2>,
     /// The direction of increasing `u`; `normal x tangent * w` is that of increasing `v`.
     /// Without them, normal maps use each face's own directions.
     pub tangents: Vec<Vec4>,
@@ -82,7 +84,7 @@ impl Mesh {
             Some("a position that is NaN or infinite")
         } else if !all(&self.normals, |normal| normal.length_squared().is_finite()) {
             Some("a normal whose length is NaN or infinite")
-        } else if !all(&self.uvs, Vec2::is_finite) {
+        } else if !all(&self.uvs, Vec2::is_finite) || !all(&self.second_uvs, Vec2::is_finite) {
             Some("texture coordinates that are NaN or infinite")
         } else if !all(&self.tangents, Vec4::is_finite) {
             Some("a tangent that is NaN or infinite")
@@ -100,7 +102,8 @@ impl Mesh {
     }
 
     pub(super) fn has_valid_attribute_lengths(&self) -> bool {
-        self.fits(&self.normals) && self.fits(&self.uvs) && self.fits(&self.tangents) && self.fits(&self.colors)
+        let do_uvs_fit = self.fits(&self.uvs) && self.fits(&self.second_uvs);
+        do_uvs_fit && self.fits(&self.normals) && self.fits(&self.tangents) && self.fits(&self.colors)
     }
 
     /// Whether an attribute is absent or has one value per position.

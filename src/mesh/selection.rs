@@ -18,6 +18,7 @@ impl Mesh {
         self.positions = gather(&self.positions, chosen);
         self.normals = gather(&self.normals, chosen);
         self.uvs = gather(&self.uvs, chosen);
+        self.second_uvs = gather(&self.second_uvs, chosen);
         self.tangents = gather(&self.tangents, chosen);
         self.colors = gather(&self.colors, chosen);
     }

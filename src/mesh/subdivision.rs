@@ -193,6 +193,7 @@ impl HalfEdgeMesh {
             positions: vec![Vec3::ZERO; coarse.positions.len() + parents.len()],
             triangles: self.per_child(child_triangles),
             uvs: with_midpoints(&coarse.uvs, &parents, mean_uv),
+            second_uvs: with_midpoints(&coarse.second_uvs, &parents, mean_uv),
             colors: with_midpoints(&coarse.colors, &parents, mean_color),
             slots: repeated_for_children(&coarse.slots),
             ..Mesh::default()

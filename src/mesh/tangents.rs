@@ -61,6 +61,9 @@ impl Mesh {
         self.normals.push(self.normals[vertex]);
         self.uvs.push(self.uvs[vertex]);
         self.tangents.push(self.tangents[vertex]);
+        if let Some(&uv) = self.second_uvs.get(vertex) {
+            self.second_uvs.push(uv);
+        }
         if let Some(&color) = self.colors.get(vertex) {
             self.colors.push(color);
         }

@@ -60,6 +60,7 @@ impl Mesh {
         }
         let welding = Welding::by_position(self)
             .refined::<_, 2>(self, &self.uvs)
+            .refined::<_, 2>(self, &self.second_uvs)
             .refined::<_, 3>(self, &self.normals)
             .refined::<_, 4>(self, &self.tangents)
             .refined::<_, 4>(self, &self.colors);

@@ -24,6 +24,8 @@ pub(crate) struct RayGenerator {
     is_orthographic: bool,
     aperture: f32,
     focus: f32,
+    near: f32,
+    far: f32,
     filter: PixelFilter,
 }
 
@@ -46,6 +48,8 @@ impl RayGenerator {
             is_orthographic: !viewport.is_perspective,
             aperture: camera.aperture as f32,
             focus: camera.focus.unwrap_or(camera.from.distance(camera.at)) as f32,
+            near: camera.near as f32,
+            far: camera.far as f32,
             filter,
         }
     }
@@ -57,6 +61,18 @@ impl RayGenerator {
     /// The point that rays fan out from, unless they are parallel.
     pub fn center_of_projection(&self) -> Option<Vec3> {
         (!self.is_orthographic).then_some(self.origin)
+    }
+
+    /// The direction in which the middle of the lens looks at a point, of any length.
+    pub fn line_of_sight(&self, point: Vec3) -> Vec3 {
+        if self.is_orthographic { self.forward() } else { point - self.origin }
+    }
+
+    /// How far rays of unit length go to the near plane, and to the far one.
+    #[inline(always)]
+    pub fn clip<S: Simd>(&self, direction: Vectors<S>) -> [Floats<S>; 2] {
+        let per_depth = 1.0 / direction.dot(Vectors::splat(direction.x.simd, self.forward())).max(1e-30);
+        [per_depth * self.near, per_depth * self.far]
     }
 
     /// A ray for a sample of each pixel. The filter is sampled, so every ray has a weight of 1.
@@ -84,7 +100,11 @@ impl RayGenerator {
         for pixels in pixels.chunks(LANES) {
             let along = |axis: usize| Floats::from_fn(simd, |lane| pixels[lane % pixels.len()][axis] as f32);
             let rays = self.to_world(self.pinhole([along(0), along(1)], [Floats::splat(simd, 0.0); 2]));
-            all.extend((0..pixels.len()).map(|lane| Ray::new(rays.origin.lane(lane), rays.direction.lane(lane))));
+            let [tmin, tmax] = self.clip(rays.direction);
+            for lane in 0..pixels.len() {
+                let ray = Ray::new(rays.origin.lane(lane), rays.direction.lane(lane));
+                all.push(Ray { tmin: tmin[lane], tmax: tmax[lane], ..ray });
+            }
         }
         all
     }

@@ -1,7 +1,7 @@
 //! One point of a mesh, and what its attributes and textures say there. All is in the mesh's own space.
 
 use crate::mesh::Mesh;
-use crate::scene::{Alpha, Material, Relief, Surface, Texture};
+use crate::scene::{Alpha, Material, Relief, Surface, Texture, UvSet, Uvs};
 use glam::{Mat2, Vec2, Vec3, Vec3A, Vec4};
 use std::ops::{Add, Mul, Sub};
 
@@ -50,8 +50,20 @@ impl<'a> MeshPoint<'a> {
     }
 
     #[inline(always)]
-    pub fn uv(&self) -> Vec2 {
-        if self.mesh.uvs.is_empty() { Vec2::ZERO } else { self.interpolate(self.at_corners(&self.mesh.uvs)) }
+    pub fn uv(&self) -> Uvs {
+        let Mesh { uvs, second_uvs, .. } = self.mesh;
+        let first = if uvs.is_empty() { Vec2::ZERO } else { self.interpolate(self.at_corners(uvs)) };
+        let second = if second_uvs.is_empty() { first } else { self.interpolate(self.at_corners(second_uvs)) };
+        Uvs { first, second }
+    }
+
+    /// The radiance of a lamp, or the colour of an unlit surface.
+    #[inline(always)]
+    pub fn emission(&self, material: &Material) -> Vec3 {
+        if !material.unlit {
+            return material.emission.at(self.uv());
+        }
+        material.color.at(self.uv()) * self.vertex_color(material).map_or(Vec3::ONE, Vec4::truncate)
     }
 
     /// `None` if the mesh has none, or the material does not use them.
@@ -98,22 +110,26 @@ impl<'a> MeshPoint<'a> {
         let [first, second] = self.edges();
         let flat = || first.normalize_or_zero().cross(second.normalize_or_zero()).normalize_or_zero();
         let normal = self.normal().try_normalize().unwrap_or_else(flat);
-        let Some([tangent, bitangent]) = self.tangents(normal) else { return normal };
-
         let (Relief::Normals { map, strength } | Relief::Bump { map, strength }) = relief;
+        let Some([tangent, bitangent]) = self.tangents(normal, map.uv_set) else { return normal };
+
         let local = match relief {
             Relief::Normals { .. } => map.data(self.uv()).truncate() * 2.0 - 1.0,
-            Relief::Bump { .. } => (-slope(map, self.uv())).extend(1.0),
+            Relief::Bump { .. } => (-slope(map, self.uv().get(map.uv_set))).extend(1.0),
         };
-        // The map's own axes may be turned or mirrored against the mesh's.
-        let turned = (map.transform.matrix2.transpose() * local.truncate()).normalize_or_zero();
+        // The map's own axes may be turned or mirrored against the mesh's. Only heights steepen where it is squeezed.
+        let to_mesh = match relief {
+            Relief::Normals { .. } => map.axes(),
+            Relief::Bump { .. } => map.transform.matrix2.transpose(),
+        };
+        let turned = (to_mesh * local.truncate()).normalize_or_zero();
         let tilt = turned * local.truncate().length() * *strength;
         (tangent * tilt.x + bitangent * tilt.y + normal * local.z).normalize_or(normal)
     }
 
     /// Unit vectors across the normal, towards increasing `u` and `v`.
-    fn tangents(&self, normal: Vec3A) -> Option<[Vec3A; 2]> {
-        let tangent_and_sign = self.stored_tangent().or_else(|| self.derived_tangent(normal))?;
+    fn tangents(&self, normal: Vec3A, uv_set: UvSet) -> Option<[Vec3A; 2]> {
+        let tangent_and_sign = self.stored_tangent().or_else(|| self.derived_tangent(normal, uv_set))?;
         let tangent = Vec3A::from_vec4(tangent_and_sign).reject_from_normalized(normal).try_normalize()?;
         Some([tangent, normal.cross(tangent) * tangent_and_sign.w.signum()])
     }
@@ -128,12 +144,13 @@ impl<'a> MeshPoint<'a> {
     }
 
     /// From the triangle's texture coordinates. As in a stored one, `w` has the sign of the bitangent.
-    fn derived_tangent(&self, normal: Vec3A) -> Option<Vec4> {
-        if self.mesh.uvs.is_empty() {
+    fn derived_tangent(&self, normal: Vec3A, uv_set: UvSet) -> Option<Vec4> {
+        let uvs = uv_set.of(self.mesh);
+        if uvs.is_empty() {
             return None;
         }
         let [first, second] = self.edges();
-        let [a, b, c]: [Vec2; 3] = self.at_corners(&self.mesh.uvs);
+        let [a, b, c]: [Vec2; 3] = self.at_corners(uvs);
         let winding = Mat2::from_cols(b - a, c - a).determinant().signum();
         let tangent = (first * (c - a).y - second * (b - a).y) * winding;
         Some(tangent.extend(winding * first.cross(second).dot(normal)))

@@ -9,6 +9,7 @@
 //! | `camera`, `mesh_point`, `medium` | rays for pixels; a mesh's attributes at a point; the solids that a path is in |
 //! | `bsdf`, `lights` | how surfaces scatter light, and where it comes from |
 //! | `prepared` | a scene's tables of materials, instances and lights |
+//! | `single_sided` | faces whose backs the camera sees through |
 //! | `film` | sums of samples |
 //! | `wavefront` | the records that stages share: paths, queues, hits |
 //! | `integrator` | the stages, and their order |
@@ -27,6 +28,7 @@ mod prepared;
 mod renderer;
 mod sampling;
 mod scheduler;
+mod single_sided;
 mod wavefront;
 
 pub(crate) use camera::RayGenerator;

@@ -5,6 +5,7 @@ use super::film::{Channels, Film, Tile};
 use super::integrator::{Integrator, PathLog, TracedPath, WaveRequest};
 use super::prepared::PreparedScene;
 use super::scheduler::{self, Progress};
+use super::single_sided::Cutaway;
 use super::wavefront::{RenderContext, SampleRequest, WAVE_SIZE};
 use crate::math::check_memory;
 use crate::scene::{Camera, Settings, World};
@@ -103,6 +104,7 @@ impl<'a> Renderer<'a> {
 
     fn context(&self, size: UVec2) -> RenderContext<'_> {
         let camera = RayGenerator::new(&self.camera, self.world().survey().origin(), size, self.settings.filter);
-        RenderContext { scene: &self.scene, settings: self.settings, camera }
+        let cutaway = Cutaway::of_view(&self.scene, &camera, size);
+        RenderContext { scene: &self.scene, settings: self.settings, camera, cutaway }
     }
 }

@@ -3,6 +3,7 @@
 mod asset;
 mod errors;
 mod gltf;
+mod gltf_pictures;
 mod image_kinds;
 mod images;
 mod mtl;

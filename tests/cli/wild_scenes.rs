@@ -7,9 +7,9 @@ use raywright::math::Isa;
 use raywright::mesh::Mesh;
 use raywright::picture::Bitmap;
 use raywright::scene::{
-    Alpha, Background, Camera, Environment, Framing, Glass, Light, Material, MaterialId, Measurements, MeshId, Node,
-    NodeId, Outline, Pbr, Projection, Relief, Scatter, Scene, SceneMesh, Shape, Sky, Studio, Surface, Survey, Texture,
-    Textured, View, World, Wrap,
+    Alpha, Background, Camera, Environment, Falloff, Framing, Glass, Light, Material, MaterialId, Measurements, MeshId,
+    Node, NodeId, Outline, Pbr, Projection, Relief, Scatter, Scene, SceneMesh, Shape, Sky, Studio, Surface, Survey,
+    Texture, TextureFilter, Textured, UvSet, View, World, Wrap,
 };
 use raywright::{ErrorKind, Result, jobs};
 use std::ops::ControlFlow;
@@ -72,6 +72,8 @@ fn texture(rng: &mut Rng) -> Texture {
         transform: Affine2::from_scale(Vec2::splat(1.0 + rng.f32())),
         wrap: [pick(rng, &[Wrap::Repeat, Wrap::Mirror, Wrap::Clamp]); 2],
         channel: rng.usize(..4),
+        filter: pick(rng, &[TextureFilter::Bilinear, TextureFilter::Nearest]),
+        uv_set: pick(rng, &[UvSet::First, UvSet::Second]),
     }
 }
 
@@ -106,7 +108,13 @@ fn add_materials(scene: &mut Scene, rng: &mut Rng) {
     ];
     for surface in surfaces {
         let color = textured(color(rng), rng);
-        scene.add_material(Material { surface, color, vertex_colors: rng.bool(), ..Material::default() });
+        scene.add_material(Material {
+            surface,
+            color,
+            vertex_colors: rng.bool(),
+            single_sided: rng.bool(),
+            ..Material::default()
+        });
     }
     let emission = textured(Vec3::splat(3.0), rng);
     scene.add_material(Material { emission, emits_both_ways: rng.bool(), ..Material::default() });
@@ -130,8 +138,16 @@ fn light(rng: &mut Rng) -> Light {
     let direction = -position;
     match rng.u8(..3) {
         0 => Light::Sun { direction, irradiance: color(rng), angle: pick(rng, &[0.0, 5.0]) },
-        1 => Light::Point { position, intensity: color(rng) },
-        _ => Light::Spot { position, direction, intensity: color(rng), inner: 20.0, outer: 40.0 },
+        1 => Light::Point { position, intensity: color(rng), range: rng.bool().then_some(9.0) },
+        _ => Light::Spot {
+            position,
+            direction,
+            intensity: color(rng),
+            range: rng.bool().then_some(9.0),
+            inner: 20.0,
+            outer: 40.0,
+            falloff: pick(rng, &[Falloff::Smooth, Falloff::Squared]),
+        },
     }
 }
 
@@ -255,7 +271,7 @@ impl<'a> Fields<'a> {
         self.doubles(name, bytemuck::cast_mut::<DAffine3, [f64; 12]>(transform));
     }
 
-    fn camera(&mut self, Camera { from, at, up, projection, aperture, focus }: &'a mut Camera) {
+    fn camera(&mut self, Camera { from, at, up, projection, aperture, focus, near, far }: &'a mut Camera) {
         self.point("camera's from", from);
         self.point("camera's at", at);
         self.point("camera's up", up);
@@ -265,6 +281,7 @@ impl<'a> Fields<'a> {
         }
         self.doubles("aperture", [aperture]);
         self.doubles("focus", focus);
+        self.doubles("clipping", [near, far]);
     }
 
     fn texture(&mut self, texture: Option<&'a mut Texture>) {
@@ -337,11 +354,13 @@ impl<'a> Fields<'a> {
                     self.color("irradiance", irradiance);
                     self.singles("sun's angle", [angle]);
                 }
-                Light::Point { position, intensity } => {
+                Light::Point { position, intensity, range } => {
+                    self.singles("point light's range", range);
                     self.point("point light's position", position);
                     self.color("point light's intensity", intensity);
                 }
-                Light::Spot { position, direction, intensity, inner, outer } => {
+                Light::Spot { position, direction, intensity, range, inner, outer, falloff: _ } => {
+                    self.singles("spot's range", range);
                     self.point("spot's position", position);
                     self.point("spot's direction", direction);
                     self.color("spot's intensity", intensity);

@@ -4,7 +4,7 @@ use super::texture_file::{MapContent, TextureFile};
 use crate::Result;
 use crate::formats::write_atomically;
 use crate::math::parallel;
-use crate::scene::{Alpha, Material, Pbr, Relief, Surface, Texture, Textured, Wrap};
+use crate::scene::{Alpha, Material, Pbr, Relief, Surface, Texture, Textured, UvSet, Wrap};
 use foldhash::HashSet;
 use glam::{Vec2, Vec3};
 use std::io::Write;
@@ -88,7 +88,7 @@ impl<'a> MtlFile<'a> {
         let Material { color, emission, .. } = material;
         self.color("Kd", if color.texture.is_some() { Vec3::ONE } else { color.value });
         self.map("map_Kd", color.texture.as_ref(), MapContent::Color { factor: color.value });
-        if material.emits() {
+        if material.emits() && !is_on_second_uvs(emission.texture.as_ref()) {
             self.color("Ke", emission.value);
             self.map("map_Ke", emission.texture.as_ref(), MapContent::Color { factor: Vec3::ONE });
         }
@@ -103,7 +103,8 @@ impl<'a> MtlFile<'a> {
     }
 
     fn describe_pbr(&mut self, pbr: &'a Pbr) {
-        self.color("Ks", Vec3::splat(pbr.specular.value / 2.0));
+        self.color("Ks", pbr.specular_color.value * (pbr.specular.value / 2.0));
+        self.map("map_Ks", pbr.specular_color.texture.as_ref(), MapContent::Color { factor: Vec3::ONE });
         self.lines.push(format!("Ni {}", pbr.ior));
         self.number("Pm", &pbr.metallic);
         self.number("Pr", &pbr.roughness);
@@ -138,13 +139,16 @@ impl<'a> MtlFile<'a> {
     }
 
     fn number(&mut self, keyword: &str, Textured { value, texture }: &'a Textured<f32>) {
+        if is_on_second_uvs(texture.as_ref()) {
+            return;
+        }
         self.lines.push(format!("{keyword} {}", if texture.is_some() { 1.0 } else { *value }));
         let channel = texture.as_ref().map_or(0, |texture| texture.channel);
         self.map(&format!("map_{keyword}"), texture.as_ref(), MapContent::Number { factor: *value, channel });
     }
 
     fn map(&mut self, keyword: &str, texture: Option<&'a Texture>, content: MapContent) {
-        let Some(texture) = texture else { return };
+        let Some(texture) = texture.filter(|_| !is_on_second_uvs(texture)) else { return };
         let name = file_name(self.image_path(texture, content));
         self.lines.push(format!("{keyword} {}{name}", map_options(texture)));
     }
@@ -162,9 +166,25 @@ impl<'a> MtlFile<'a> {
     }
 }
 
-/// A loader makes up a nameless material to show vertex colours, and will do so again.
+/// A loader makes up a nameless material for faces that have none, and will do so again.
 fn is_made_up(material: &Material) -> bool {
-    material.name.is_empty() && material.vertex_colors
+    let is_gltf_default = *material == Material { single_sided: true, ..Material::default() };
+    is_gltf_default || (material.name.is_empty() && material.vertex_colors)
+}
+
+/// What MTL has no statement for, if a material has any of it.
+pub fn unwritable_part(material: &Material) -> Option<&'static str> {
+    if material.textures().any(|texture| is_on_second_uvs(Some(texture))) {
+        Some("textures on a second set of UVs")
+    } else if matches!(&material.surface, Surface::Pbr(pbr) if pbr.specular.texture.is_some()) {
+        Some("maps of specular strength")
+    } else {
+        None
+    }
+}
+
+fn is_on_second_uvs(texture: Option<&Texture>) -> bool {
+    texture.is_some_and(|texture| texture.uv_set == UvSet::Second)
 }
 
 fn unique_name(material: Option<&Material>, slot: usize, taken: &mut HashSet<String>) -> String {

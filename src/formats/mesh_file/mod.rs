@@ -10,7 +10,8 @@ use super::output::{check_not_input, check_writable, has_extension, write_atomic
 use crate::mesh::Mesh;
 use crate::scene::Material;
 use crate::{Error, Result};
-use library::MtlFile;
+use library::{MtlFile, unwritable_part};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 /// A mesh file that is about to be written, and the files that go beside it.
@@ -62,6 +63,12 @@ impl<'a> MeshFile<'a> {
         library.check_textures()?;
         if library.has_rotated_textures() {
             warn(Error::unsupported("MTL files cannot rotate a texture, so the rotation is left out").in_file(path));
+        }
+        if !library.is_empty() {
+            let parts: BTreeSet<_> = materials.iter().flatten().copied().filter_map(unwritable_part).collect();
+            for part in parts {
+                warn(Error::unsupported(format!("MTL files cannot hold {part}, so they are left out")).in_file(path));
+            }
         }
         check_paths(path, &library.paths(), inputs)?;
         Ok(Self { path, format, library })

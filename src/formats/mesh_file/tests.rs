@@ -1,8 +1,8 @@
 use super::*;
 use crate::ErrorKind;
 use crate::picture::Bitmap;
-use crate::scene::{Pbr, Surface, Texture, Textured, Wrap};
-use glam::{Affine2, UVec2, Vec3};
+use crate::scene::{Pbr, Surface, Texture, Textured};
+use glam::{UVec2, Vec3};
 use std::sync::Arc;
 
 fn triangle() -> Mesh {
@@ -11,7 +11,7 @@ fn triangle() -> Mesh {
 
 fn with_roughness_map(size: UVec2, channel: usize) -> Material {
     let bitmap = Arc::new(Bitmap::from_fn(size, |_, _| Vec3::ONE));
-    let texture = Texture { bitmap, transform: Affine2::IDENTITY, wrap: [Wrap::Repeat; 2], channel };
+    let texture = Texture { channel, ..Texture::new(bitmap) };
     let pbr = Pbr { roughness: Textured { value: 1.0, texture: Some(texture) }, ..Pbr::default() };
     Material { surface: Surface::Pbr(Box::new(pbr)), ..Material::default() }
 }

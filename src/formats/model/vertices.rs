@@ -23,6 +23,7 @@ pub fn set_used_positions(mesh: &mut Mesh, mut positions: Vec<DVec3>) {
     keep_used(&mut positions, &used);
     keep_used(&mut mesh.normals, &used);
     keep_used(&mut mesh.uvs, &used);
+    keep_used(&mut mesh.second_uvs, &used);
     keep_used(&mut mesh.tangents, &used);
     keep_used(&mut mesh.colors, &used);
     mesh.triangles.shrink_to_fit();

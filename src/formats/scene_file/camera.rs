@@ -39,6 +39,10 @@ table! {
         aperture: NonNegative,
         /// The distance that is sharp. Default: that of `at`.
         focus: Positive,
+        /// The camera sees nothing at less than this depth. Default: 0.
+        near: NonNegative,
+        /// Nor at more than this depth. Default: no limit.
+        far: Positive,
     }
 }
 
@@ -113,6 +117,8 @@ pub fn build(
         projection: table.projection(&base, at),
         aperture: table.aperture.unwrap_or(base.aperture),
         focus: table.focus.or(base.focus),
+        near: table.near.unwrap_or(base.near),
+        far: table.far.unwrap_or(base.far),
     };
     camera.validate().map_err(|error| location.blame(error))?;
     Ok(camera)

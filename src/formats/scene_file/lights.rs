@@ -2,9 +2,9 @@
 
 use super::diagnostic::Diagnostic;
 use super::table::{Keys, table};
-use super::values::{Angle, Choice, Color, File, NonNegative, Number};
+use super::values::{Angle, Choice, Color, File, NonNegative, Number, Positive};
 use crate::formats::Files;
-use crate::scene::{Environment, Light, Sky, SkyPreset};
+use crate::scene::{Environment, Falloff, Light, Sky, SkyPreset};
 use glam::DVec3;
 
 table! {
@@ -72,18 +72,22 @@ table! {
         position: DVec3,
         /// Point and spot: the light per steradian.
         intensity: Color,
+        /// Point and spot: the distance at which the light has faded out. Default: no limit.
+        range: Positive,
         /// Spot: a point to aim at, instead of `direction`.
         at: DVec3,
         /// Spot: degrees from the axis at which the light starts to fade. Default: three quarters of `outer`.
         inner: Angle,
         /// Spot: degrees from the axis at which it is gone. Default: 45.
         outer: Angle,
+        /// Spot: how it fades from `inner` to `outer`. Default: "smooth".
+        falloff: Choice<Falloff>,
     }
 }
 
 impl LightTable {
     fn check(&self, keys: &mut Keys) {
-        const SPOT_OPTIONS: &[&str] = &["position", "inner", "outer"];
+        const SPOT_OPTIONS: &[&str] = &["position", "range", "inner", "outer", "falloff"];
         let has_target = keys.has("at");
         let mut expect = |owner: &str, required: &[&str], optional: &[&str]| {
             keys.require(owner, required);
@@ -91,7 +95,7 @@ impl LightTable {
         };
         match self.r#type {
             Some(LightType::Sun) => expect("a sun", &["direction", "irradiance"], &["angle"]),
-            Some(LightType::Point) => expect("a point light", &["intensity"], &["position"]),
+            Some(LightType::Point) => expect("a point light", &["intensity"], &["position", "range"]),
             Some(LightType::Spot) if has_target => expect("a spot light with `at`", &["intensity", "at"], SPOT_OPTIONS),
             Some(LightType::Spot) => expect("a spot light", &["intensity", "direction"], SPOT_OPTIONS),
             None => return keys.require("a light", &["type"]),
@@ -119,19 +123,22 @@ impl LightTable {
     /// `None` if a key is lacking, which has been reported.
     fn build(&self) -> Option<Light> {
         let position = self.position.unwrap_or_default();
+        let range = self.range.map(|range| range as f32);
         Some(match self.r#type? {
             LightType::Sun => Light::Sun {
                 direction: self.direction?,
                 irradiance: self.irradiance?,
                 angle: self.angle.unwrap_or(0.0) as f32,
             },
-            LightType::Point => Light::Point { position, intensity: self.intensity? },
+            LightType::Point => Light::Point { position, intensity: self.intensity?, range },
             LightType::Spot => Light::Spot {
                 position,
                 direction: self.direction()?,
                 intensity: self.intensity?,
+                range,
                 inner: self.inner.unwrap_or(0.75 * self.outer()) as f32,
                 outer: self.outer() as f32,
+                falloff: self.falloff.unwrap_or_default(),
             },
         })
     }

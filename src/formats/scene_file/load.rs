@@ -103,9 +103,11 @@ fn build(
     let assets = Assets::load(&document, &graph, files, context)?;
 
     let model_camera = bare_model.and_then(|index| assets.models[index].camera);
+    let model_size = bare_model.map(|index| assets.models[index].settings.size);
     let world = graph.world();
     let mut scene = context.accept(graph.into_scene(assets.models, assets.materials))?;
-    let defaults = if is_bare_model { Studio::settings() } else { scene.settings };
+    let mut defaults = if is_bare_model { Studio::settings() } else { scene.settings };
+    defaults.size = model_size.unwrap_or(defaults.size);
     scene.settings = document.render.unwrap_or_default().over(defaults);
     scene.environment = assets.environment;
 

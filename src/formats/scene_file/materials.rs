@@ -25,6 +25,8 @@ pub enum MaterialType {
     Pbr,
     /// Shows the background, darkened where the scene shades it
     ShadowCatcher,
+    /// Shows its colour as it is, whatever the light
+    Unlit,
 }
 
 table! {
@@ -42,6 +44,8 @@ table! {
         emission_strength: NonNegative,
         /// Whether the back side emits too. Default: false.
         emits_both_ways: bool,
+        /// Whether the camera sees through the back of its faces. Default: false.
+        single_sided: bool,
         /// Metal, glass and pbr: 0 is polished. Only pbr takes an image. Default: 0, and 0.5 for pbr.
         roughness: OrImage<Fraction>,
         /// Glass and pbr: the index of refraction. Default: 1.5.
@@ -70,9 +74,9 @@ table! {
         bump_map: ImageForm,
         /// Pbr: a factor on the tilt that the normal or bump map gives. Default: 1.
         relief_strength: Number,
-        /// Pbr: 1 where the surface is there, 0 where it is cut out. Default: the alpha of the `color` image, or 1.
+        /// Pbr and unlit: 0 cuts the surface out. Default: the alpha of the `color` image, or 1.
         opacity: OrImage<Fraction>,
-        /// Pbr: cuts out all that is less opaque than this, and makes the rest solid.
+        /// Pbr and unlit: cuts out all that is less opaque than this, and makes the rest solid.
         alpha_cutoff: Fraction,
     }
 }
@@ -84,7 +88,8 @@ pub fn load(tables: &[(String, MaterialTable)], files: &Files) -> Vec<Result<Mat
 
 impl MaterialTable {
     fn check(&self, keys: &mut Keys) {
-        const COMMON: &[&str] = &["type", "color", "vertex_colors", "emission", "emission_strength", "emits_both_ways"];
+        const COMMON: &[&str] = &["type", "color", "vertex_colors", "single_sided"];
+        const EMISSION: &[&str] = &["emission", "emission_strength", "emits_both_ways"];
         if matches!(self.color, Some(OrImage::Plain(color)) if color.max_element() > 2.0) {
             keys.report("color", "a surface's `color` runs from 0 to 1; write 8-bit codes as \"#rrggbb\"");
         }
@@ -92,13 +97,15 @@ impl MaterialTable {
         if keys.has("type") && self.r#type.is_none() {
             return;
         }
-        let mut allow = |owner: &str, own: &[&str]| keys.allow_only(owner, &Self::keys(), &[COMMON, own]);
         let kind = self.r#type.unwrap_or_default();
+        let emission = if kind == MaterialType::Unlit { &[] } else { EMISSION };
+        let mut allow = |owner: &str, own: &[&str]| keys.allow_only(owner, &Self::keys(), &[COMMON, emission, own]);
         match kind {
             MaterialType::Diffuse => allow("a diffuse material", &[]),
             MaterialType::Metal => allow("a metal", &["roughness"]),
             MaterialType::Glass => allow("glass", &["roughness", "ior", "absorption", "priority"]),
             MaterialType::ShadowCatcher => allow("a shadow catcher", &[]),
+            MaterialType::Unlit => allow("an unlit material", &["opacity", "alpha_cutoff"]),
             MaterialType::Pbr => self.check_pbr(keys),
         }
         let has_plain_roughness = matches!(kind, MaterialType::Metal | MaterialType::Glass);
@@ -132,7 +139,7 @@ impl MaterialTable {
             MaterialType::Diffuse => Surface::Diffuse,
             MaterialType::Metal => Surface::Metal { roughness },
             MaterialType::Glass => Surface::Glass(glass),
-            MaterialType::Pbr => Surface::Pbr(Box::new(self.pbr(glass, &color, files)?)),
+            MaterialType::Pbr | MaterialType::Unlit => Surface::Pbr(Box::new(self.pbr(glass, &color, files)?)),
             MaterialType::ShadowCatcher => Surface::ShadowCatcher,
         };
         Ok(Material {
@@ -142,6 +149,8 @@ impl MaterialTable {
             vertex_colors: self.vertex_colors == Some(true),
             emission,
             emits_both_ways: self.emits_both_ways == Some(true),
+            single_sided: self.single_sided == Some(true),
+            unlit: kind == MaterialType::Unlit,
         })
     }
 

@@ -245,5 +245,6 @@ fn rotate_z_to_y(model: &mut Scene) {
         camera.from = rotation * camera.from;
         camera.at = rotation * camera.at;
         camera.up = rotation * camera.up;
+        *camera = camera.upright();
     }
 }

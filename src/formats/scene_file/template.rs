@@ -70,13 +70,19 @@ fn camera(camera: &Camera) -> String {
             line("type", quoted("orthographic"), "") + &line("height", number(height), "")
         }
     };
-    let lines = [
+    let mut lines = vec![
         line("from", vector(camera.from), "or leave out `from` and `at`, and say view = \"front\""),
         line("at", vector(camera.at), ""),
         line("up", vector(camera.up), ""),
         lens,
         line("aperture", number(camera.aperture), "the lens's radius: above 0, only `at` is sharp"),
     ];
+    if camera.near > 0.0 {
+        lines.push(line("near", number(camera.near), "what is nearer is cut off"));
+    }
+    if camera.far.is_finite() {
+        lines.push(line("far", number(camera.far), "what is farther is cut off"));
+    }
     format!("[camera]\n{}", lines.concat())
 }
 

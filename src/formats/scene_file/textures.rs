@@ -7,7 +7,7 @@ use super::table::{Keys, table};
 use super::values::{Choice, Color, File, Number, OneOrEach};
 use crate::Error;
 use crate::formats::Files;
-use crate::scene::{Texture, Wrap};
+use crate::scene::{Texture, TextureFilter, Wrap};
 use glam::{Affine2, DVec2, Vec3};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -55,6 +55,8 @@ table! {
         wrap: Choice<WrapMode>,
         /// Where one number is wanted, the channel that holds it. Default: "red", and for opacity any alpha.
         channel: Choice<Channel>,
+        /// What lies between texels. Default: "bilinear".
+        filter: Choice<TextureFilter>,
     }
 }
 
@@ -80,10 +82,11 @@ impl TextureTable {
             Some(WrapMode::Clamp) => Wrap::Clamp,
         };
         Ok(Texture {
-            bitmap,
             transform: Affine2::from_scale_angle_translation(scale.as_vec2(), angle, offset.as_vec2()),
             wrap: [wrap; 2],
             channel: self.channel.map_or(0, |channel| channel as usize),
+            filter: self.filter.unwrap_or_default(),
+            ..Texture::new(bitmap)
         })
     }
 }

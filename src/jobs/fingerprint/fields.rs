@@ -10,6 +10,7 @@ use super::input::{Encode, HashInput, Numbers};
 use crate::mesh::Mesh;
 use crate::picture::Bitmap;
 use crate::scene::{Alpha, Background, Camera, Environment, Glass, Light, Material, MaterialId, MeshId, Node, NodeId};
+use crate::scene::{Falloff, TextureFilter, UvSet};
 use crate::scene::{Pbr, PixelFilter, Projection, Relief, SceneMesh, Sky, Surface, Texture, Textured, Wrap};
 use glam::{Affine2, DAffine3, DVec3, Vec3};
 
@@ -34,7 +35,7 @@ impl Encode for Background {
 
 impl Encode for Camera {
     fn encode(&self, input: &mut HashInput) {
-        let Self { from, at, up, projection, aperture, focus } = self;
+        let Self { from, at, up, projection, aperture, focus, near, far } = self;
         input.field("from", from);
         input.field("at", at);
         input.field_or("up", up, &DVec3::Y);
@@ -44,6 +45,8 @@ impl Encode for Camera {
         }
         input.field_or("aperture", aperture, &0.0_f64);
         input.field("focus", focus);
+        input.field_or("near", near, &0.0_f64);
+        input.field_or("far", far, &f64::INFINITY);
     }
 }
 
@@ -95,18 +98,21 @@ impl Encode for Light {
                 input.field("irradiance", irradiance);
                 input.field_or("angle", angle, &0.0_f32);
             }
-            Self::Point { position, intensity } => {
+            Self::Point { position, intensity, range } => {
                 input.tag("point");
+                input.field("range", range);
                 input.field("position", position);
                 input.field("intensity", intensity);
             }
-            Self::Spot { position, direction, intensity, inner, outer } => {
+            Self::Spot { position, direction, intensity, range, inner, outer, falloff } => {
                 input.tag("spot");
+                input.field("range", range);
                 input.field("position", position);
                 input.field("direction", direction);
                 input.field("intensity", intensity);
                 input.field("inner", inner);
                 input.field("outer", outer);
+                input.field_or("squared", &(*falloff == Falloff::Squared), &false);
             }
         }
     }
@@ -116,12 +122,13 @@ impl Encode for SceneMesh {
     fn encode(&self, input: &mut HashInput) {
         const WIDTH: usize = 4;
         let Self { name: _, mesh, materials } = self;
-        let Mesh { origin, positions, triangles, normals, uvs, tangents, colors, slots } = mesh;
+        let Mesh { origin, positions, triangles, normals, uvs, second_uvs, tangents, colors, slots } = mesh;
         input.field_or("origin", origin, &DVec3::ZERO);
         input.field("positions", &Numbers::new(positions, WIDTH));
         input.field("triangles", &Numbers::new(triangles, WIDTH));
         input.field("normals", &Numbers::new(normals, WIDTH));
         input.field("uvs", &Numbers::new(uvs, WIDTH));
+        input.field("second_uvs", &Numbers::new(second_uvs, WIDTH));
         input.field("tangents", &Numbers::new(tangents, WIDTH));
         input.field("colors", &Numbers::new(colors, WIDTH));
         input.field("slots", &Numbers::new(slots, WIDTH));
@@ -131,12 +138,14 @@ impl Encode for SceneMesh {
 
 impl Encode for Material {
     fn encode(&self, input: &mut HashInput) {
-        let Self { name: _, surface, color, vertex_colors, emission, emits_both_ways } = self;
+        let Self { name: _, surface, color, vertex_colors, emission, emits_both_ways, single_sided, unlit } = self;
         input.field("surface", surface);
         input.field("color", color);
         input.field_or("vertex_colors", vertex_colors, &false);
         input.field_or("emission", emission, &Textured::from(Vec3::ZERO));
         input.field_or("emits_both_ways", emits_both_ways, &false);
+        input.field_or("single_sided", single_sided, &false);
+        input.field_or("unlit", unlit, &false);
     }
 }
 
@@ -234,12 +243,14 @@ impl<T: Encode> Encode for Textured<T> {
 
 impl Encode for Texture {
     fn encode(&self, input: &mut HashInput) {
-        let Self { bitmap, transform, wrap: [wrap_u, wrap_v], channel } = self;
+        let Self { bitmap, transform, wrap: [wrap_u, wrap_v], channel, filter, uv_set } = self;
         input.field("image", &bitmap.size());
         input.field_or("transform", transform, &Affine2::IDENTITY);
         input.field("wrap_u", wrap_u);
         input.field("wrap_v", wrap_v);
         input.field_or("channel", &(*channel as u64), &0_u64);
+        input.field_or("nearest", &(*filter == TextureFilter::Nearest), &false);
+        input.field_or("second_uvs", &(*uv_set == UvSet::Second), &false);
     }
 }
 

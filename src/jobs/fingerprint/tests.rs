@@ -2,6 +2,7 @@ use super::input::HashInput;
 use super::*;
 use crate::mesh::Mesh;
 use crate::scene::{Alpha, Background, Environment, Glass, Light, MaterialId, Node, NodeId, Pbr, PixelFilter};
+use crate::scene::{Falloff, TextureFilter, UvSet};
 use crate::scene::{Projection, Relief, Surface, Texture, Wrap};
 use glam::{Affine2, DAffine3, Vec2, Vec3, Vec4};
 use image::{GrayAlphaImage, GrayImage, ImageBuffer, LumaA, RgbaImage};
@@ -27,8 +28,8 @@ fn scene() -> Scene {
     let mesh = scene.add_mesh(Mesh::new(vec![Vec3::ZERO, Vec3::X, Vec3::Y], vec![[0, 1, 2]]));
     let lights = vec![
         Light::Sun { direction: DVec3::Y, irradiance: Vec3::ONE, angle: 0.5 },
-        Light::Point { position: DVec3::X, intensity: Vec3::ONE },
-        Light::Spot { position: DVec3::Z, direction: DVec3::Y, intensity: Vec3::ONE, inner: 10.0, outer: 20.0 },
+        Light::Point { position: DVec3::X, intensity: Vec3::ONE, range: None },
+        spot(DVec3::Z, DVec3::Y, Vec3::ONE, 10.0, 20.0),
     ];
     scene.place(Node { mesh: Some(mesh), material: Some(material), lights, ..Node::default() });
     scene.camera = Some(Camera::looking(DVec3::new(0.0, 1.0, 5.0), DVec3::ZERO));
@@ -113,6 +114,8 @@ fn each_field_of_the_camera_and_the_environment_counts() {
             |it| it.projection = Projection::Orthographic { height: 1.0 },
             |it| it.aperture = 1.0,
             |it| it.focus = Some(1.0),
+            |it| it.near = 1.0,
+            |it| it.far = 1.0,
         ],
     );
     assert_each_counts::<Environment>(
@@ -147,8 +150,19 @@ fn each_field_of_a_node_and_a_light_counts() {
             |it| it.lights[0] = Light::Sun { direction: DVec3::X, irradiance: Vec3::ONE, angle: 0.5 },
             |it| it.lights[0] = Light::Sun { direction: DVec3::Y, irradiance: Vec3::X, angle: 0.5 },
             |it| it.lights[0] = Light::Sun { direction: DVec3::Y, irradiance: Vec3::ONE, angle: 0.0 },
-            |it| it.lights[1] = Light::Point { position: DVec3::Y, intensity: Vec3::ONE },
-            |it| it.lights[1] = Light::Point { position: DVec3::X, intensity: Vec3::X },
+            |it| it.lights[1] = Light::Point { position: DVec3::Y, intensity: Vec3::ONE, range: None },
+            |it| it.lights[1] = Light::Point { position: DVec3::X, intensity: Vec3::X, range: None },
+            |it| it.lights[1] = Light::Point { position: DVec3::X, intensity: Vec3::ONE, range: Some(1.0) },
+            |it| {
+                if let Light::Spot { range, .. } = &mut it.lights[2] {
+                    *range = Some(1.0);
+                }
+            },
+            |it| {
+                if let Light::Spot { falloff, .. } = &mut it.lights[2] {
+                    *falloff = Falloff::Squared;
+                }
+            },
             |it| it.lights[2] = spot(DVec3::X, DVec3::Y, Vec3::ONE, 10.0, 20.0),
             |it| it.lights[2] = spot(DVec3::Z, DVec3::X, Vec3::ONE, 10.0, 20.0),
             |it| it.lights[2] = spot(DVec3::Z, DVec3::Y, Vec3::X, 10.0, 20.0),
@@ -159,7 +173,7 @@ fn each_field_of_a_node_and_a_light_counts() {
 }
 
 fn spot(position: DVec3, direction: DVec3, intensity: Vec3, inner: f32, outer: f32) -> Light {
-    Light::Spot { position, direction, intensity, inner, outer }
+    Light::Spot { position, direction, intensity, range: None, inner, outer, falloff: Falloff::Smooth }
 }
 
 #[test]
@@ -173,6 +187,7 @@ fn each_field_of_a_mesh_counts() {
             |it| it.mesh.triangles[0].reverse(),
             |it| it.mesh.normals = vec![Vec3::Z; 3],
             |it| it.mesh.uvs = vec![Vec2::ZERO; 3],
+            |it| it.mesh.second_uvs = vec![Vec2::ZERO; 3],
             |it| it.mesh.tangents = vec![Vec4::ONE; 3],
             |it| it.mesh.colors = vec![Vec4::ONE; 3],
             |it| it.mesh.slots = vec![0],
@@ -195,6 +210,8 @@ fn each_field_of_a_material_counts() {
             |it| it.emission.value = Vec3::X,
             |it| it.emission.texture = Some(Texture::new(bitmap())),
             |it| it.emits_both_ways = true,
+            |it| it.single_sided = true,
+            |it| it.unlit = true,
             |it| it.surface = Surface::Diffuse,
             |it| it.surface = Surface::ShadowCatcher,
             |it| it.surface = Surface::Pbr(Box::default()),
@@ -250,6 +267,8 @@ fn each_field_of_a_texture_counts_as_do_the_size_and_format_of_its_image() {
             |it| it.wrap[0] = Wrap::Clamp,
             |it| it.wrap[1] = Wrap::Clamp,
             |it| it.channel = 1,
+            |it| it.filter = TextureFilter::Nearest,
+            |it| it.uv_set = UvSet::Second,
         ],
     );
     assert_each_counts(

@@ -1,7 +1,7 @@
 //! The attributes that a vertex takes on when a collapse moves it.
 
 use super::collapse::EdgeCollapse;
-use crate::mesh::{HalfEdgeId, HalfEdgeMesh};
+use crate::mesh::{HalfEdgeId, HalfEdgeMesh, Mesh};
 use glam::{DVec3, Vec2, Vec3, Vec4};
 use std::ops::{Add, Mul, Sub};
 
@@ -9,6 +9,7 @@ use std::ops::{Add, Mul, Sub};
 #[derive(Clone, Copy, Default)]
 pub(super) struct WedgeValues {
     pub uv: Option<Vec2>,
+    pub second_uv: Option<Vec2>,
     pub color: Option<Vec4>,
 }
 
@@ -41,7 +42,8 @@ impl HalfEdgeMesh {
 
     /// The texture coordinates and colour that lie under a point, on the faces around a collapse.
     pub(super) fn values_under(&self, collapse: &EdgeCollapse, point: DVec3) -> WedgeValues {
-        if self.attributes.uvs.is_empty() && self.attributes.colors.is_empty() {
+        let Mesh { uvs, second_uvs, colors, .. } = &self.attributes;
+        if uvs.is_empty() && second_uvs.is_empty() && colors.is_empty() {
             return WedgeValues::default();
         }
         let feet = collapse.corners().map(|corner| self.project_onto_face(corner, point));
@@ -52,14 +54,18 @@ impl HalfEdgeMesh {
         let wedges = self.wedges(foot.corner);
         // Values near the largest `f32` can overflow.
         WedgeValues {
-            uv: interpolate(&self.attributes.uvs, wedges, weights).filter(|uv| uv.is_finite()),
-            color: interpolate(&self.attributes.colors, wedges, weights).filter(|color| color.is_finite()),
+            uv: interpolate(uvs, wedges, weights).filter(|uv| uv.is_finite()),
+            second_uv: interpolate(second_uvs, wedges, weights).filter(|uv| uv.is_finite()),
+            color: interpolate(colors, wedges, weights).filter(|color| color.is_finite()),
         }
     }
 
     pub(super) fn set_values(&mut self, wedge: u32, values: WedgeValues) {
         if let Some(uv) = values.uv {
             self.attributes.uvs[wedge as usize] = uv;
+        }
+        if let Some(uv) = values.second_uv {
+            self.attributes.second_uvs[wedge as usize] = uv;
         }
         if let Some(color) = values.color {
             self.attributes.colors[wedge as usize] = color;

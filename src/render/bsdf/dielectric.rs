@@ -7,10 +7,10 @@ use crate::math::Vectors;
 use crate::math::lanes::{Floats, Mask, only};
 use crate::math::record::{Flag, record};
 use crate::render::mesh_point::MeshPoint;
-use crate::scene::{Material, Pbr, Surface};
+use crate::scene::{Material, Pbr, Surface, Uvs};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 
 pub(super) const FLAGS: BsdfFlags = BsdfFlags { is_glossy: true, transmits: true, is_linear_in_color: false };
 
@@ -24,7 +24,7 @@ pub(super) fn shades(material: &Material) -> bool {
 
 /// The share of a `pbr` surface that is glass.
 #[inline(always)]
-pub(crate) fn transmitted_share(pbr: &Pbr, uv: Vec2) -> f32 {
+pub(crate) fn transmitted_share(pbr: &Pbr, uv: Uvs) -> f32 {
     (1.0 - pbr.metallic.at(uv)) * pbr.transmission.at(uv)
 }
 

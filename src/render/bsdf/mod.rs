@@ -1,6 +1,7 @@
 //! How surfaces scatter light, on lanes. Each BSDF is a file, whose parts [`bxdf`] describes, and a line in the list
 //! below.
 
+mod absorber;
 mod albedo;
 mod bxdf;
 mod conductor;
@@ -18,8 +19,9 @@ pub(super) use dielectric::{CLEAR_ROUGHNESS, transmitted_share};
 
 // A material gets the first that `shades` it, or else the last.
 dispatch::bsdfs! {
+    absorber::Absorber,
     conductor::Conductor,
     dielectric::Dielectric,
-    pbr::Pbr,
+    pbr::Layered,
     diffuse::Diffuse,
 }

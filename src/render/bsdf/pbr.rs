@@ -57,7 +57,7 @@ fn parameters(material: &Material, point: &MeshPoint) -> Parameters {
     }
 }
 
-pub(crate) struct Pbr<S: Simd> {
+pub(crate) struct Layered<S: Simd> {
     /// Absent if no lane has one.
     coat: Option<GlossyLobe<S>>,
     specular: GlossyLobe<S>,
@@ -74,7 +74,7 @@ struct GlossyLobe<S: Simd> {
     pmf: Floats<S>,
 }
 
-impl<S: Simd> Bxdf<S> for Pbr<S> {
+impl<S: Simd> Bxdf<S> for Layered<S> {
     #[inline(always)]
     fn new(context: &BsdfContext<S>, points: &impl MaterialPoints) -> Self {
         Self::layer(context.wo, context.color, &points.gather(context.simd, parameters))
@@ -113,7 +113,7 @@ impl<S: Simd> Bxdf<S> for Pbr<S> {
     }
 }
 
-impl<S: Simd> Pbr<S> {
+impl<S: Simd> Layered<S> {
     /// Shares the light out from the top layer down.
     #[simd]
     fn layer(wo: Vectors<S>, color: Vectors<S>, parameters: &ParameterLanes<S>) -> Self {

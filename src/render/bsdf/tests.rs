@@ -69,8 +69,8 @@ fn rough_cases() -> Vec<(&'static str, Case)> {
         ("into glass", Case::new(BsdfKind::Dielectric, glass(0.7))),
         ("out of glass", Case { is_front: false, ..Case::new(BsdfKind::Dielectric, glass(0.7)) }),
         ("thin glass", Case::new(BsdfKind::Dielectric, pbr(0.6, 0.0, 0.0, 0.0))),
-        ("plastic", Case::new(BsdfKind::Pbr, pbr(0.4, 0.0, 0.0, 0.0))),
-        ("coated half metal", Case::new(BsdfKind::Pbr, pbr(0.8, 0.5, 1.0, 0.4))),
+        ("plastic", Case::new(BsdfKind::Layered, pbr(0.4, 0.0, 0.0, 0.0))),
+        ("coated half metal", Case::new(BsdfKind::Layered, pbr(0.8, 0.5, 1.0, 0.4))),
     ]
 }
 

@@ -11,6 +11,7 @@ use crate::render::lights::lamp_rank;
 use crate::render::medium::Boundary;
 use crate::render::prepared::{Placement, PlacementCache, PlacementTransform, PreparedScene};
 use crate::render::sampling::Dimension;
+use crate::render::single_sided::is_back_face;
 use crate::render::wavefront::{
     AllHits, Block, Coincidence, Coincidences, HitGeometry, PathRays, RayLanes, TriangleHit,
 };
@@ -81,7 +82,8 @@ impl<'a> CoincidenceResolver<'a> {
         }
         let is_another_face = |probe: usize, hit: &Hit| {
             let ray = near_ties[probe] as usize;
-            *hit != hits[ray] && (!rays.may_pass() || rays.alpha_test(ray, hit))
+            let is_culled = || rays.cull_back_faces() && is_back_face(scene, hit, rays.queue.rays()[ray].direction);
+            *hit != hits[ray] && (!rays.may_pass() || rays.alpha_test(ray, hit)) && !is_culled()
         };
         let others = self.all_hits.trace(tracer, &self.probes, MOST_FACES - 1, &is_another_face);
 

@@ -53,6 +53,7 @@ fn emitter_hit<S: Simd>(simd: S, hits: &HitBlock, lane: usize) -> EmitterHit {
 
     let mut pmf = 0.0;
     if !path.is_delta()
+        && !material.unlit
         && let Some(tree) = &hits.batch.scene.lights.lamps
     {
         let origin = hits.batch.rays[hits.block.index(lane)].origin;
@@ -61,7 +62,7 @@ fn emitter_hit<S: Simd>(simd: S, hits: &HitBlock, lane: usize) -> EmitterHit {
     let to_world = transform.affine();
     EmitterHit {
         corners: point.corners().map(|corner| to_world.transform_point3a(corner).into()),
-        emission: material.emission.at(point.uv()),
+        emission: point.emission(material),
         side: emitting_side(material, transform.handedness),
         distance: hit.t,
         pmf,

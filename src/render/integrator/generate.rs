@@ -37,6 +37,8 @@ pub(super) fn camera_rays<S: Simd>(
         let columns = Floats::from_slice(simd, &ids.columns[first..][..LANES]);
         let rows = Floats::from_slice(simd, &ids.rows[first..][..LANES]);
         let rays = context.camera.sample([columns, rows], &paths.sampler());
-        queue.push(first_lanes(simd, ids.count() - first), &RayLanes::endless(rays.origin, rays.direction), &paths);
+        let [tmin, tmax] = context.camera.clip(rays.direction);
+        let rays = RayLanes { origin: rays.origin, direction: rays.direction, tmin, tmax };
+        queue.push(first_lanes(simd, ids.count() - first), &rays, &paths);
     }
 }

@@ -1,6 +1,7 @@
 //! Stage: finds what each path's ray meets, and lists the rays that have met another face just behind that.
 
 use crate::accel::{Hit, HitFilter, NearTies, Query, RayBatch, Tracer};
+use crate::render::single_sided::cull_back_faces;
 use crate::render::wavefront::PathRays;
 
 pub(super) fn trace(rays: &PathRays, tracer: &mut Tracer, query: Query, hits: &mut [Hit], near_ties: &mut Vec<u32>) {
@@ -11,4 +12,10 @@ pub(super) fn trace(rays: &PathRays, tracer: &mut Tracer, query: Query, hits: &m
         near_ties: Some(NearTies { window: rays.scene.tie_window, rays: near_ties }),
         ..RayBatch::new(query, rays.queue.rays(), hits)
     });
+    if rays.cull_back_faces() {
+        // It is not known what lies just behind the faces that these rays meet in the end.
+        let retraced = cull_back_faces(rays.scene, tracer, rays.queue.rays(), hits, &alpha_test);
+        near_ties.retain(|&ray| retraced.binary_search(&(ray as usize)).is_err());
+        near_ties.extend(retraced.iter().filter(|&&ray| hits[ray].is_hit()).map(|&ray| ray as u32));
+    }
 }

@@ -126,7 +126,7 @@ impl<'a> Integrator<'a> {
             let query = if only_sky_counts { Query::Any } else { Query::Closest };
 
             let hits = &mut hits[..paths.rays().len()];
-            let rays = PathRays { scene, ids, queue: paths, is_from_camera };
+            let rays = PathRays { context, scene, ids, queue: paths, is_from_camera };
             intersect::trace(&rays, tracer, query, hits, near_ties);
             ray_count += hits.len();
             stages.coincide.resolve(simd, &rays, tracer, near_ties, hits, coincidences);
@@ -159,14 +159,14 @@ impl<'a> Integrator<'a> {
             if !classified.catchers.is_empty() {
                 let mut catcher = ShadowCatcher::sample_lights(simd, &batch, ids.count(), shadow_rays);
                 let unoccluded = &mut catcher.unoccluded;
-                ray_count += shadows::trace(scene, tracer, ids, shadow_rays, GlassShadows::Clear, unoccluded);
+                ray_count += shadows::trace(context, tracer, ids, shadow_rays, GlassShadows::Clear, unoccluded);
                 catcher.resolve(simd, &batch, &mut radiance);
             }
 
             next_paths.clear();
             if !is_last {
                 shade::scatter(simd, &batch, shadow_rays, next_paths);
-                ray_count += shadows::trace(scene, tracer, ids, shadow_rays, GlassShadows::Opaque, &mut radiance);
+                ray_count += shadows::trace(context, tracer, ids, shadow_rays, GlassShadows::Opaque, &mut radiance);
             }
             std::mem::swap(paths, next_paths);
         }

@@ -1,10 +1,9 @@
 //! Stage: traces the shadow rays, and adds the light of those that are free.
 
 use crate::accel::{Hit, HitFilter, Query, RayBatch, Tracer};
-use crate::render::prepared::PreparedScene;
 use crate::render::sampling::Dimension;
 use crate::render::sampling::hash::uniform;
-use crate::render::wavefront::{SampleIds, SampleRadiance, ShadowRays};
+use crate::render::wavefront::{RenderContext, SampleIds, SampleRadiance, ShadowRays};
 
 /// What clear glass does to a shadow ray.
 #[derive(Clone, Copy, PartialEq)]
@@ -17,14 +16,16 @@ pub(super) enum GlassShadows {
 
 /// Empties the queues, and returns how many rays they held.
 pub(super) fn trace(
-    scene: &PreparedScene,
+    context: &RenderContext,
     tracer: &mut Tracer,
     ids: &SampleIds,
     shadow_rays: &mut ShadowRays,
     glass: GlassShadows,
     radiance: &mut SampleRadiance,
 ) -> usize {
+    let scene = context.scene;
     let passes_glass = glass == GlassShadows::Clear && scene.materials.any_transmits;
+    let may_pass = passes_glass || scene.materials.any_is_cut_out || !context.cutaway.is_empty();
     let mut count = 0;
     for (queue, index) in shadow_rays.queues.iter_mut().zip(0..) {
         if queue.is_empty() {
@@ -37,9 +38,9 @@ pub(super) fn trace(
             if passes_glass && uniform([!rng_bits, hit.path as u32, hit.triangle]) < scene.clear_transmittance(hit) {
                 return false;
             }
-            scene.alpha_test(hit, false, rng_bits)
+            scene.alpha_test(hit, false, rng_bits) && !context.is_cut_away(&queue.rays()[ray], hit)
         };
-        let filter = (scene.materials.any_is_cut_out || passes_glass).then_some(&alpha_test as HitFilter);
+        let filter = may_pass.then_some(&alpha_test as HitFilter);
         let hits = &mut shadow_rays.hits[..payloads.len()];
         tracer.run(RayBatch { filter, ..RayBatch::new(Query::Any, queue.rays(), hits) });
 

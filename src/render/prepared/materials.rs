@@ -10,6 +10,7 @@ use foldhash::HashMap;
 #[derive(Clone, Copy)]
 pub(crate) struct MaterialFlags {
     pub bsdf: BsdfKind,
+    /// It is a lamp, or unlit.
     pub emits: bool,
     /// Some of its hits are shaded as glass.
     pub transmits_in_part: bool,
@@ -24,7 +25,9 @@ pub(crate) struct Materials {
     pub filling_ids: Vec<Option<u32>>,
     pub any_transmits: bool,
     pub any_is_solid: bool,
+    /// Whether any is a lamp, or unlit.
     pub any_emits: bool,
+    pub any_culls_back_faces: bool,
     pub any_is_cut_out: bool,
     pub any_has_relief: bool,
     /// Whether any glass absorbs light on its way through.
@@ -41,7 +44,8 @@ impl Materials {
             filling_ids: filling_ids(&all),
             any_transmits: flags.iter().any(|flags| flags.transmits_in_part || flags.bsdf.flags().transmits),
             any_is_solid: fillings().next().is_some(),
-            any_emits: all.iter().any(Material::emits),
+            any_emits: all.iter().any(|material| material.emits() || material.unlit),
+            any_culls_back_faces: all.iter().any(Material::culls_back_faces),
             any_is_cut_out: all.iter().any(Material::is_cut_out),
             any_has_relief: all.iter().any(|material| Self::relief(material).is_some()),
             any_absorbs: fillings().any(|filling| filling.absorption.max_element() > 0.0),
@@ -71,7 +75,7 @@ impl MaterialFlags {
     fn of(material: &Material) -> Self {
         Self {
             bsdf: BsdfKind::of(material),
-            emits: material.emits(),
+            emits: material.emits() || material.unlit,
             transmits_in_part: matches!(&material.surface, Surface::Pbr(pbr) if pbr.transmission.value > 0.0),
             catches_shadows: matches!(material.surface, Surface::ShadowCatcher),
         }

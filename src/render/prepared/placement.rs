@@ -5,6 +5,7 @@ use crate::math::record::record;
 use crate::mesh::Mesh;
 use crate::scene::{Inherited, Placed, Scene, Survey, handedness, rank};
 use glam::{Affine3A, DAffine3, DVec3, Mat3, Vec3};
+use std::borrow::Cow;
 
 /// Scenes with more paths than this go down the graph for every hit.
 const LISTED_PATHS: u64 = 1 << 18;
@@ -57,8 +58,12 @@ impl<'a> Placements<'a> {
     }
 
     /// For the rare ray that has no [`PlacementCache`] at hand.
-    pub fn get(&self, path: u64) -> Placement<'a> {
-        self.listed.get(path as usize).cloned().unwrap_or_else(|| find(self.survey, path))
+    #[inline(always)]
+    pub fn get(&self, path: u64) -> Cow<'_, Placement<'a>> {
+        match self.listed.get(path as usize) {
+            Some(placement) => Cow::Borrowed(placement),
+            None => Cow::Owned(find(self.survey, path)),
+        }
     }
 
     #[inline(always)]

@@ -1,11 +1,13 @@
 //! All that paths read, and none of what they write.
 
 use super::path::PathStateLanes;
+use crate::accel::{Hit, Ray};
 use crate::math::Vectors;
 use crate::math::lanes::{Floats, Ints};
 use crate::render::camera::RayGenerator;
 use crate::render::prepared::PreparedScene;
 use crate::render::sampling::power_heuristic;
+use crate::render::single_sided::Cutaway;
 use crate::scene::{Background, Settings};
 use fearless_simd::prelude::*;
 
@@ -17,6 +19,7 @@ pub(crate) struct RenderContext<'a> {
     pub scene: &'a PreparedScene<'a>,
     pub settings: Settings,
     pub camera: RayGenerator,
+    pub cutaway: Cutaway,
 }
 
 /// What the camera gets from sixteen rays that see the background.
@@ -27,6 +30,12 @@ pub(crate) struct SeenBackground<S: Simd> {
 }
 
 impl RenderContext<'_> {
+    /// Whether a ray passes through a face because the camera looks in through it.
+    #[inline]
+    pub fn is_cut_away(&self, ray: &Ray, hit: &Hit) -> bool {
+        !self.cutaway.is_empty() && self.cutaway.lets_out(self.scene, &self.camera, ray, hit)
+    }
+
     /// For paths that see the background, and meet nothing more.
     #[inline(always)]
     pub fn background<S: Simd>(&self, paths: &PathStateLanes<S>, direction: Vectors<S>) -> SeenBackground<S> {

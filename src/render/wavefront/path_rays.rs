@@ -1,5 +1,6 @@
 //! The rays of one round, before it is known what they meet.
 
+use super::context::RenderContext;
 use super::path::PathState;
 use super::queue::RayQueue;
 use super::sample_ids::SampleIds;
@@ -8,6 +9,8 @@ use crate::render::prepared::PreparedScene;
 use crate::render::sampling::Dimension;
 
 pub(crate) struct PathRays<'a, 'b> {
+    pub context: &'a RenderContext<'a>,
+    /// The context's, one step nearer.
     pub scene: &'a PreparedScene<'a>,
     pub ids: &'b SampleIds,
     pub queue: &'b RayQueue<PathState>,
@@ -25,11 +28,22 @@ impl PathRays<'_, '_> {
 
     /// Whether any hit could fail [`Self::alpha_test`].
     pub fn may_pass(&self) -> bool {
-        self.scene.materials.any_is_cut_out || (self.is_from_camera && self.scene.placements.any_is_hidden_from_camera)
+        let has_gaps = if self.is_from_camera {
+            self.scene.placements.any_is_hidden_from_camera
+        } else {
+            !self.context.cutaway.is_empty()
+        };
+        self.scene.materials.any_is_cut_out || has_gaps
+    }
+
+    /// Whether they pass through the backs of single-sided faces.
+    pub fn cull_back_faces(&self) -> bool {
+        self.is_from_camera && self.scene.materials.any_culls_back_faces
     }
 
     /// Whether a hit stops its ray.
     pub fn alpha_test(&self, ray: usize, hit: &Hit) -> bool {
         self.scene.alpha_test(hit, self.is_from_camera, self.rng_bits(ray, Dimension::AlphaTest))
+            && !self.context.is_cut_away(&self.queue.rays()[ray], hit)
     }
 }

@@ -79,6 +79,7 @@ fn append(merged: &mut Mesh, mesh: &Mesh, transform: &DAffine3) {
     let normals = mesh.normals.iter().map(|normal| (normal_matrix * normal.as_dvec3()).normalize_or_zero().as_vec3());
     append_attribute(&mut merged.normals, normals, &vertices, Vec3::ZERO);
     append_attribute(&mut merged.uvs, mesh.uvs.iter().copied(), &vertices, Vec2::ZERO);
+    append_attribute(&mut merged.second_uvs, mesh.second_uvs.iter().copied(), &vertices, Vec2::ZERO);
     append_attribute(&mut merged.colors, mesh.colors.iter().copied(), &vertices, Vec4::ONE);
 }
 

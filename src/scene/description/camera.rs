@@ -6,6 +6,8 @@ use glam::{DMat3, DVec2, DVec3, UVec2};
 
 /// The largest aperture, in focus distances, for which a ray's squared length fits in `f32`.
 const WIDEST_LENS: f64 = 1e18;
+/// In radians. A smaller roll comes from rounding a rotation in a file.
+const LEAST_ROLL: f64 = 1e-4;
 
 /// How points map to the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,6 +39,10 @@ pub struct Camera {
     pub aperture: f64,
     /// The distance that is sharp; by default that of `at`.
     pub focus: Option<f64>,
+    /// The camera sees nothing at less than this depth. What it cuts off still casts shadows and is reflected.
+    pub near: f64,
+    /// Nor does it see anything at more than this one, which may be infinite.
+    pub far: f64,
 }
 
 /// The map between pixels and the camera's plane at a depth of 1. Rays go through it one way, and drawings the other.
@@ -61,7 +67,15 @@ impl Viewport {
 impl Camera {
     /// An upright pinhole camera with a field of view of 40 degrees.
     pub fn looking(from: DVec3, at: DVec3) -> Self {
-        Self { from, at, up: DVec3::Y, projection: Projection::Perspective { fov: 40.0 }, aperture: 0.0, focus: None }
+        let projection = Projection::Perspective { fov: 40.0 };
+        Self { from, at, up: DVec3::Y, projection, aperture: 0.0, focus: None, near: 0.0, far: f64::INFINITY }
+    }
+
+    /// The same view with +Y as its `up`, unless it is rolled. A turntable turns about `up`.
+    #[must_use]
+    pub(crate) fn upright(self) -> Self {
+        let upright = Self { up: DVec3::Y, ..self };
+        if upright.axes().abs_diff_eq(self.axes(), LEAST_ROLL) { upright } else { self }
     }
 
     /// Unit vectors to the right, upwards and forwards, as columns. A view along `up` gets a fixed roll.
@@ -99,6 +113,8 @@ impl Camera {
             _ if !(self.aperture == 0.0 || is_positive(self.aperture)) => "needs an `aperture` of 0 or more",
             _ if !self.focus.is_none_or(is_positive) => "needs a `focus` above 0",
             _ if self.aperture > focus * WIDEST_LENS => "has an `aperture` that is too wide for its `focus`",
+            _ if !(self.near == 0.0 || is_positive(self.near)) => "needs a `near` of 0 or more",
+            _ if self.far.is_nan() || self.far <= self.near => "needs a `far` that is more than its `near`",
             _ => return Ok(()),
         };
         Err(Error::invalid(format!("the camera {fault}")))

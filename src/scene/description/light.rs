@@ -5,6 +5,8 @@ use super::texture::{TexelSign, check_bitmap};
 use crate::Result;
 use crate::picture::Bitmap;
 use glam::{DVec3, Vec3};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use std::sync::Arc;
 
 /// A light in a node's space. No ray sees it directly. Scaling the node moves it, but leaves its strength alone.
@@ -25,6 +27,8 @@ pub enum Light {
         position: DVec3,
         /// Per steradian.
         intensity: Vec3,
+        /// The distance at which the light is gone. Within it, `1 - (distance / range)^4` of the light is left.
+        range: Option<f32>,
     },
     /// Light from a point, within a cone.
     Spot {
@@ -34,26 +38,44 @@ pub enum Light {
         direction: DVec3,
         /// Per steradian, within `inner`.
         intensity: Vec3,
+        /// As for a point light.
+        range: Option<f32>,
         /// Degrees from the axis at which the light starts to fade.
         inner: f32,
         /// Degrees from the axis at which it is gone.
         outer: f32,
+        /// How it fades between the two.
+        falloff: Falloff,
     },
+}
+
+/// How a spot light fades, where `t` runs with the cosine from 0 at its outer angle to 1 at its inner one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Falloff {
+    /// A smooth step
+    #[default]
+    Smooth,
+    /// The square of t, as in glTF
+    Squared,
 }
 
 impl Light {
     pub(super) fn validate(&self) -> Result<()> {
+        if let Self::Point { range: Some(range), .. } | Self::Spot { range: Some(range), .. } = *self {
+            ranges::positive("range", range)?;
+        }
         match *self {
             Self::Sun { direction, irradiance, angle } => {
                 ranges::direction("direction", direction)?;
                 ranges::color("irradiance", irradiance)?;
                 ranges::angle("angle", angle)
             }
-            Self::Point { position, intensity } => {
+            Self::Point { position, intensity, range: _ } => {
                 ranges::point("position", position)?;
                 ranges::color("intensity", intensity)
             }
-            Self::Spot { position, direction, intensity, inner, outer } => {
+            Self::Spot { position, direction, intensity, range: _, inner, outer, falloff: _ } => {
                 ranges::point("position", position)?;
                 ranges::direction("direction", direction)?;
                 ranges::color("intensity", intensity)?;

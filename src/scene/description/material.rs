@@ -2,7 +2,7 @@
 
 use super::ranges;
 use super::texture::{TexelSign, Texture, Textured};
-use crate::Result;
+use crate::{Error, Result};
 use glam::Vec3;
 
 /// How a surface scatters and emits light.
@@ -21,6 +21,10 @@ pub struct Material {
     pub emission: Textured<Vec3>,
     /// Whether the back side emits too.
     pub emits_both_ways: bool,
+    /// Whether the camera sees through the back of its faces. A solid that transmits light keeps its backs.
+    pub single_sided: bool,
+    /// Whether every ray sees `color` as it is, whatever the light. Of `surface`, only the cut-outs count.
+    pub unlit: bool,
 }
 
 impl Material {
@@ -33,6 +37,8 @@ impl Material {
             vertex_colors: false,
             emission: Vec3::ZERO.into(),
             emits_both_ways: false,
+            single_sided: false,
+            unlit: false,
         }
     }
 
@@ -44,6 +50,16 @@ impl Material {
     /// Whether some rays pass through it.
     pub(crate) fn is_cut_out(&self) -> bool {
         matches!(&self.surface, Surface::Pbr(pbr) if pbr.alpha != Alpha::Opaque)
+    }
+
+    /// Whether camera rays pass through the back of its faces.
+    pub(crate) fn culls_back_faces(&self) -> bool {
+        let is_solid = match &self.surface {
+            Surface::Glass(_) => true,
+            Surface::Pbr(pbr) => pbr.volume.is_some() && pbr.transmission.value > 0.0,
+            _ => false,
+        };
+        self.single_sided && !is_solid
     }
 
     /// Every texture that it uses.
@@ -68,12 +84,24 @@ impl Material {
     pub(in crate::scene) fn validate(&self) -> Result<()> {
         self.color.validate("color")?;
         self.emission.validate("emission")?;
+        if self.unlit && !self.can_be_unlit() {
+            return Err(Error::invalid("an `unlit` material cannot emit, transmit or catch shadows"));
+        }
         match &self.surface {
             Surface::Diffuse | Surface::ShadowCatcher => Ok(()),
             Surface::Metal { roughness } => ranges::non_negative("roughness", *roughness),
             Surface::Glass(glass) => glass.validate(),
             Surface::Pbr(pbr) => pbr.validate(),
         }
+    }
+
+    fn can_be_unlit(&self) -> bool {
+        let only_reflects = match &self.surface {
+            Surface::Diffuse | Surface::Metal { .. } => true,
+            Surface::Pbr(pbr) => pbr.transmission.value == 0.0,
+            Surface::Glass(_) | Surface::ShadowCatcher => false,
+        };
+        only_reflects && !self.emits()
     }
 }
 

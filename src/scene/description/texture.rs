@@ -1,9 +1,12 @@
 //! Images laid over surfaces.
 
 use super::ranges;
+use crate::mesh::Mesh;
 use crate::picture::{Bitmap, ValueRange};
 use crate::{Error, Result};
-use glam::{Affine2, Vec2, Vec3, Vec4};
+use glam::{Affine2, Mat2, Vec2, Vec3, Vec4};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use std::sync::Arc;
 
 /// What lies beyond an image's edge.
@@ -18,6 +21,61 @@ pub enum Wrap {
     Clamp,
 }
 
+/// What lies between the centres of an image's texels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum TextureFilter {
+    /// A blend of the four texels around
+    #[default]
+    Bilinear,
+    /// The nearest texel, as for pixel art and palettes
+    Nearest,
+}
+
+/// One of a mesh's two sets of texture coordinates. Where it has no second set, the first serves for both.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum UvSet {
+    /// [`Mesh::uvs`].
+    #[default]
+    First,
+    /// [`Mesh::second_uvs`].
+    Second,
+}
+
+impl UvSet {
+    /// The set's value at each vertex, or none at all.
+    pub(crate) fn of(self, mesh: &Mesh) -> &[Vec2] {
+        if self == Self::Second && !mesh.second_uvs.is_empty() { &mesh.second_uvs } else { &mesh.uvs }
+    }
+}
+
+/// The texture coordinates of a point in both sets. One `Vec2` stands for the same in each.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Uvs {
+    /// In the first set.
+    pub first: Vec2,
+    /// In the second.
+    pub second: Vec2,
+}
+
+impl Uvs {
+    /// Those in one set.
+    #[inline(always)]
+    pub fn get(self, set: UvSet) -> Vec2 {
+        match set {
+            UvSet::First => self.first,
+            UvSet::Second => self.second,
+        }
+    }
+}
+
+impl From<Vec2> for Uvs {
+    #[inline(always)]
+    fn from(uv: Vec2) -> Self {
+        Self { first: uv, second: uv }
+    }
+}
+
 /// The two texels around a coordinate along one axis.
 struct Neighbors {
     texels: [u32; 2],
@@ -30,6 +88,12 @@ impl Neighbors {
     #[inline(always)]
     fn sample(&self, u: f32) -> u32 {
         self.texels[usize::from(u < self.weight)]
+    }
+
+    /// The nearer one, in the place of both.
+    #[inline(always)]
+    fn nearest(&self) -> Self {
+        Self { texels: [self.texels[usize::from(self.weight >= 0.5)]; 2], weight: 0.0 }
     }
 }
 
@@ -54,7 +118,7 @@ impl Wrap {
     }
 }
 
-/// An image, and how it is laid over texture coordinates. It is filtered bilinearly.
+/// An image, and how it is laid over texture coordinates.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Texture {
     /// The image, which textures may share.
@@ -65,29 +129,51 @@ pub struct Texture {
     pub wrap: [Wrap; 2],
     /// Where one number is wanted, the channel that holds it: 0 to 3 for red, green, blue and alpha.
     pub channel: usize,
+    /// What lies between texels.
+    pub filter: TextureFilter,
+    /// The coordinates that it is laid over.
+    pub uv_set: UvSet,
 }
 
 impl Texture {
     /// The image, repeated.
     pub fn new(bitmap: Arc<Bitmap>) -> Self {
-        Self { bitmap, transform: Affine2::IDENTITY, wrap: [Wrap::Repeat; 2], channel: 0 }
+        Self {
+            bitmap,
+            transform: Affine2::IDENTITY,
+            wrap: [Wrap::Repeat; 2],
+            channel: 0,
+            filter: TextureFilter::Bilinear,
+            uv_set: UvSet::First,
+        }
+    }
+
+    /// The image's `u` and `v` among the mesh's, as unit columns: what `transform` turns and mirrors, but not what it
+    /// stretches.
+    #[inline]
+    pub(crate) fn axes(&self) -> Mat2 {
+        let matrix = self.transform.matrix2;
+        let handedness = if matrix.determinant() < 0.0 { -1.0 } else { 1.0 };
+        // The image's `v` grows fastest across the lines along which only its `u` changes.
+        let along_v = matrix.row(1).normalize_or(Vec2::Y);
+        Mat2::from_cols(along_v.perp() * -handedness, along_v)
     }
 
     /// The linear colour and alpha at a mesh's texture coordinates.
     #[inline]
-    pub fn color(&self, uv: Vec2) -> Vec4 {
-        self.filter(uv, true)
+    pub fn color(&self, uv: impl Into<Uvs>) -> Vec4 {
+        self.look_up(uv.into(), true)
     }
 
     /// The stored numbers at a mesh's texture coordinates, with no sRGB decoding.
     #[inline]
-    pub fn data(&self, uv: Vec2) -> Vec4 {
-        self.filter(uv, false)
+    pub fn data(&self, uv: impl Into<Uvs>) -> Vec4 {
+        self.look_up(uv.into(), false)
     }
 
     /// Where one of the four texels around a place is stored. Two numbers in `[0, 1)` draw it by its weight.
     #[inline(always)]
-    pub(crate) fn draw_texel(&self, uv: Vec2, draws: Vec2) -> usize {
+    pub(crate) fn draw_texel(&self, uv: Uvs, draws: Vec2) -> usize {
         let [columns, rows] = self.around(uv);
         let index = self.bitmap.index(columns.sample(draws.x), rows.sample(draws.y));
         self.bitmap.prefetch(index);
@@ -96,21 +182,26 @@ impl Texture {
 
     /// The columns and the rows around a mesh's texture coordinates.
     #[inline(always)]
-    fn around(&self, uv: Vec2) -> [Neighbors; 2] {
+    fn around(&self, uv: Uvs) -> [Neighbors; 2] {
         let size = self.bitmap.size();
-        let uv = self.transform.transform_point2(uv);
-        [self.wrap[0].neighbors(uv.x, size.x), self.wrap[1].neighbors(1.0 - uv.y, size.y)]
+        let uv = self.transform.transform_point2(uv.get(self.uv_set));
+        let columns = self.wrap[0].neighbors(uv.x, size.x);
+        let rows = self.wrap[1].neighbors(1.0 - uv.y, size.y);
+        match self.filter {
+            TextureFilter::Bilinear => [columns, rows],
+            TextureFilter::Nearest => [columns.nearest(), rows.nearest()],
+        }
     }
 
     #[inline(always)]
-    fn filter(&self, uv: Vec2, is_color: bool) -> Vec4 {
+    fn look_up(&self, uv: Uvs, is_color: bool) -> Vec4 {
         let [columns, rows] = self.around(uv);
         self.bitmap.blend(columns.texels, rows.texels, [columns.weight, rows.weight], is_color)
     }
 
     /// `field` is the material's field that holds the texture.
     pub(super) fn validate(&self, field: &str, sign: TexelSign) -> Result<()> {
-        let Self { bitmap, transform, wrap: _, channel } = self;
+        let Self { bitmap, transform, wrap: _, channel, filter: _, uv_set: _ } = self;
         if *channel > 3 {
             let message = format!("the texture of `{field}` must have a `channel` from 0 to 3, not {channel}");
             return Err(Error::invalid(message));
@@ -167,7 +258,7 @@ impl<T> Textured<T> {
 impl Textured<Vec3> {
     /// The colour at a mesh's texture coordinates.
     #[inline]
-    pub fn at(&self, uv: Vec2) -> Vec3 {
+    pub fn at(&self, uv: impl Into<Uvs>) -> Vec3 {
         self.texture.as_ref().map_or(self.value, |texture| self.value * texture.color(uv).truncate())
     }
 
@@ -180,7 +271,7 @@ impl Textured<Vec3> {
 impl Textured<f32> {
     /// The number at a mesh's texture coordinates. A channel past the last reads as 0.
     #[inline]
-    pub fn at(&self, uv: Vec2) -> f32 {
+    pub fn at(&self, uv: impl Into<Uvs>) -> f32 {
         let Some(texture) = &self.texture else { return self.value };
         let channels = texture.data(uv).to_array();
         self.value * channels.get(texture.channel).unwrap_or(&0.0)

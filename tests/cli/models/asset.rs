@@ -76,6 +76,12 @@ impl Asset {
         self.primitive()["material"] = self.add("materials", material).into();
     }
 
+    /// Adds a node with the file's only light.
+    pub fn light(&mut self, light: Value, position: [f32; 3]) {
+        self.json["extensions"] = json!({"KHR_lights_punctual": {"lights": [light]}});
+        self.add("nodes", json!({"translation": position, "extensions": {"KHR_lights_punctual": {"light": 0}}}));
+    }
+
     fn with_buffer(&self, uri: Option<String>) -> String {
         let mut json = self.json.clone();
         json["buffers"] = json!([{"byteLength": self.buffer.len(), "uri": uri}]);

@@ -1,7 +1,7 @@
 use super::asset::Asset;
 use super::*;
 use raywright::glam::{Vec2, Vec4};
-use raywright::scene::{Alpha, Light, Projection, Scene, Wrap};
+use raywright::scene::{Alpha, Falloff, Light, Projection, Scene, Wrap};
 use serde_json::{Value, json};
 
 #[track_caller]
@@ -82,12 +82,13 @@ fn primitives_become_slots_with_their_attributes_in_step() {
     colored["attributes"] = json!({"POSITION": 0, "COLOR_0": asset.bytes(&[[255, 0, 0]; 4])});
     let lines = json!({"attributes": {"POSITION": 0}, "mode": 1});
     asset.json["meshes"][0]["primitives"].as_array_mut().unwrap().extend([lines, colored]);
-    let scene = scene(&asset);
+    let Loaded { scene, warnings, .. } = Sandbox::new().write("a.glb", asset.glb()).model("a.glb");
+    assert!(matches!(&warnings[..], [only] if only.message().contains("points and lines")));
     let mesh = &scene.meshes[0].mesh;
     let materials = &scene.meshes[0].materials;
     assert_eq!(mesh.slots, [0, 0, 1, 1]);
     assert_eq!([mesh.colors[3], mesh.colors[4]], [Vec4::ONE, Vec4::X + Vec4::W]);
-    assert!(materials[0].is_none() && scene[materials[1].unwrap()].vertex_colors);
+    assert!(!scene[materials[0].unwrap()].vertex_colors && scene[materials[1].unwrap()].vertex_colors);
 }
 
 #[test]
@@ -140,7 +141,15 @@ fn cameras_and_lights_follow_their_nodes() {
     assert_eq!(camera.axes().z_axis, DVec3::Z);
     assert_eq!(camera.projection, Projection::Perspective { fov: 0.5_f64.to_degrees() });
     let intensity = Vec3::new(4.0, 2.0, 0.0);
-    let spot = Light::Spot { position: DVec3::ZERO, direction: DVec3::NEG_Z, intensity, inner: 0.0, outer: 45.0 };
+    let spot = Light::Spot {
+        position: DVec3::ZERO,
+        direction: DVec3::NEG_Z,
+        intensity,
+        range: None,
+        inner: 0.0,
+        outer: 45.0,
+        falloff: Falloff::Squared,
+    };
     let lights: Vec<Light> = scene.nodes.iter().flat_map(|node| node.lights.clone()).collect();
     assert_eq!(lights, [spot]);
 }
@@ -160,7 +169,9 @@ fn material_extensions_reach_the_material() {
             "KHR_materials_clearcoat": {"clearcoatFactor": 1, "clearcoatRoughnessFactor": 0.25},
         },
     }));
-    let material = scene(&asset).materials.remove(0);
+    let Loaded { mut scene, warnings, .. } = Sandbox::new().write("a.glb", asset.glb()).model("a.glb");
+    assert!(matches!(&warnings[..], [only] if only.message().contains("clearcoat on glass")));
+    let material = scene.materials.remove(0);
     assert_eq!(material.emission.value, Vec3::new(8.0, 4.0, 0.0));
     assert!(material.emits_both_ways);
     let pbr = pbr(&material);
@@ -227,4 +238,136 @@ fn broken_files_are_refused_with_their_cause() {
     }
     sandbox.refuses("a.glb", &Asset::square().glb()[..200], &["ends too soon"]);
     sandbox.refuses("a.glb", b"glTF\x02\0\0\0\x03\0\0\0", &["ends too soon"]);
+}
+
+#[test]
+fn valid_but_unusual_files_open() {
+    let expected = mesh_of("a.glb", Asset::square().glb());
+    let changes: [fn(&mut Value); 6] = [
+        |json| json["nodes"][0]["extras"] = json!([1, 2]),
+        |json| json["asset"]["extras"] = "text".into(),
+        |json| json["accessors"][0]["count"] = 4.0.into(),
+        |json| json["nodes"][0]["mesh"] = (-0.0).into(),
+        |json| json["extensionsRequired"] = json!(["KHR_materials_variants", "KHR_interactivity"]),
+        |json| drop(json.as_object_mut().unwrap().remove("nodes")),
+    ];
+    for change in changes {
+        let mut asset = Asset::square();
+        change(&mut asset.json);
+        assert_eq!(mesh_of("a.gltf", asset.gltf()), expected);
+    }
+
+    let mut text = Asset::square().gltf().into_bytes();
+    text.resize(text.len().next_multiple_of(4), b' ');
+    let word = |number: usize| (number as u32).to_le_bytes();
+    let glb = [b"glTF", &word(2), &word(32 + text.len()), &word(text.len()), b"JSON", &text[..], &word(4), b"MINEdata"];
+    assert_eq!(mesh_of("a.glb", glb.concat()), expected);
+
+    let mut coated = Asset::square();
+    let texture = json!({"index": coated.texture(&[[255; 4]])["index"].as_f64(), "extras": [1, 2]});
+    coated
+        .paint(json!({"extensions": {"KHR_materials_clearcoat": {"clearcoatFactor": 1, "clearcoatTexture": texture}}}));
+    assert!(pbr(&scene(&coated).materials[0]).coat.texture.is_some());
+
+    let empty = Sandbox::new().write("a.glb", Asset::new().glb()).model("a.glb");
+    assert!(empty.warnings[0].message().contains("nothing to see"));
+}
+
+#[test]
+fn an_extension_that_would_show_is_named_in_a_warning() {
+    let warnings = |asset: &Asset| Sandbox::new().write("a.glb", asset.glb()).model("a.glb").warnings;
+    for (name, members, shows) in [
+        ("KHR_materials_sheen", json!({"sheenColorFactor": [0, 0, 1]}), true),
+        ("KHR_materials_sheen", json!({"sheenRoughnessFactor": 1}), false),
+        ("KHR_materials_iridescence", json!({"iridescenceFactor": 1}), true),
+        ("KHR_materials_anisotropy", json!({"anisotropyStrength": 0}), false),
+        ("KHR_materials_to_come", json!({}), true),
+        ("KHR_materials_clearcoat", json!({"clearcoatFactor": 1, "clearcoatNormalTexture": {"index": 0}}), true),
+        ("KHR_xmp_json_ld", json!({"packet": 0}), false),
+    ] {
+        let mut asset = Asset::square();
+        asset.paint(json!({"extensions": {name: members}}));
+        asset.json["extensionsUsed"] = json!([name]);
+        asset.json["extensionsRequired"] = json!([name]);
+        let warnings = warnings(&asset);
+        assert_eq!(warnings.len(), usize::from(shows), "{name}");
+        assert!(warnings.iter().all(|warning| warning.message().contains(name)));
+    }
+    let mut asset = Asset::square();
+    asset.json["extensionsUsed"] = json!(["EXT_lights_image_based"]);
+    assert!(warnings(&asset)[0].message().contains("EXT_lights_image_based"));
+}
+
+#[test]
+fn lights_have_one_unit_whoever_wrote_them() {
+    for (generator, intensity) in [("Blender", 54.0), ("Blender", 5435.0), ("other", 5435.0), ("other", 1e9)] {
+        let mut asset = Asset::square();
+        asset.json["asset"]["generator"] = generator.into();
+        asset.light(json!({"type": "point", "intensity": intensity}), [0.0; 3]);
+        let expected = Light::Point { position: DVec3::ZERO, intensity: Vec3::splat(intensity), range: None };
+        assert_eq!(scene(&asset).nodes.last().unwrap().lights, [expected]);
+    }
+}
+
+#[test]
+fn a_camera_shapes_the_picture_and_aims_at_its_subject() {
+    let perspective = |ratio: f64| {
+        let lens = json!({"yfov": 0.5, "znear": 2, "zfar": 64, "aspectRatio": ratio});
+        json!({"type": "perspective", "perspective": lens})
+    };
+    let orthographic = json!({"type": "orthographic", "orthographic": {"xmag": 2, "ymag": 2, "znear": 2, "zfar": 64}});
+    for (lens, size) in [(perspective(2.5), [800, 320]), (perspective(0.5), [300, 600]), (orthographic, [600, 600])] {
+        let mut asset = Asset::square();
+        asset.add("cameras", lens);
+        // It looks down at the square's middle from 5 away, and a wide backdrop stands far behind that.
+        let pitch = [-0.1_f64.sqrt(), 0.0, 0.0, 0.9_f64.sqrt()];
+        asset.add("nodes", json!({"camera": 0, "translation": [0.5, 3.5, 4], "rotation": pitch, "scale": [3, 3, 3]}));
+        asset.add("nodes", json!({"mesh": 0, "translation": [-50, -65, -20], "scale": [100, 100, 100]}));
+        let scene = scene(&asset);
+        let camera = scene.camera.unwrap();
+        assert_eq!(scene.settings.size.to_array(), size);
+        assert_eq!([camera.near, camera.far], [2.0, 64.0]);
+        assert!(camera.at.abs_diff_eq(DVec3::new(0.5, 0.5, 0.0), 1e-6), "{camera:?}");
+        assert_eq!(camera.up, DVec3::Y);
+
+        let sandbox = Sandbox::new();
+        sandbox.write("a.glb", asset.glb()).run(&["init", "a.glb"]);
+        let written = sandbox.model("a.toml").scene;
+        assert_eq!(written.camera, scene.camera);
+        assert_eq!(written.settings.size, scene.settings.size);
+    }
+}
+
+#[test]
+fn a_skinned_mesh_is_hidden_by_its_parent_and_mirrored_by_its_skeleton() {
+    let mut asset = Asset::square();
+    asset.primitive()["attributes"]["JOINTS_0"] = asset.bytes(&[[0; 4]; 4]).into();
+    asset.primitive()["attributes"]["WEIGHTS_0"] = asset.floats(&[[1.0, 0.0, 0.0, 0.0]; 4]).into();
+    asset.json["skins"] = json!([{"joints": [3, 4]}]);
+    asset.json["nodes"] = json!([
+        {"mesh": 0, "skin": 0},
+        {"children": [0]},
+        {"children": [3, 4], "scale": [-1, 1, 1]},
+        {},
+        {},
+    ]);
+    assert_eq!(vector_area(&scene(&asset).meshes[0].mesh), Vec3::Z);
+    asset.json["nodes"][1]["extensions"] = json!({"KHR_node_visibility": {"visible": false}});
+    assert_eq!(info(&asset)["instances"], 0);
+}
+
+#[test]
+fn nodes_keep_survey_coordinates() {
+    let mut asset = Asset::square();
+    asset.json["nodes"][0]["translation"] = json!([6_378_137.125, 0, 0]);
+    assert_eq!(bounds(&info(&asset))[0].x, 6_378_137.125);
+}
+
+#[test]
+fn roughness_is_one_less_the_glossiness() {
+    let mut asset = Asset::square();
+    let texture = asset.texture(&[[255, 255, 255, 102]]);
+    let members = json!({"glossinessFactor": 0.5, "specularGlossinessTexture": texture});
+    asset.paint(json!({"extensions": {"KHR_materials_pbrSpecularGlossiness": members}}));
+    assert!((pbr(&scene(&asset).materials[0]).roughness.at(Vec2::ZERO) - 0.8).abs() < 1e-6);
 }

@@ -3,7 +3,7 @@
 //! Only the gltf crate's JSON types are used. Its validation and its readers panic on bad indices, and refuse files
 //! for faults in parts that a still picture does not need; here each reference is checked when it is followed.
 
-use super::parse::parse_json;
+use super::parse::{ParsedJson, parse_json};
 use crate::formats::Files;
 use crate::formats::files::decode_text;
 use crate::formats::model::errors::{in_context, out_of_memory, quoted};
@@ -12,6 +12,7 @@ use crate::math::parallel;
 use crate::{Error, Result};
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use glam::DAffine3;
 use gltf::json::root::Get;
 use gltf::json::{self, Index, Root};
 use percent_encoding::percent_decode_str;
@@ -27,6 +28,7 @@ pub struct GltfDocument<'a> {
     pub root: Root,
     pub path: &'a Path,
     pub files: &'a Files,
+    local_transforms: Vec<DAffine3>,
     buffers: Vec<Cow<'a, [u8]>>,
     resolver: FileResolver,
 }
@@ -39,9 +41,13 @@ pub enum UriTarget {
 
 impl<'a> GltfDocument<'a> {
     /// Parses the JSON, and reads the buffers that it names.
-    pub fn open(json: Vec<u8>, binary_chunk: Option<Cow<'a, [u8]>>, path: &'a Path, files: &'a Files) -> Result<Self> {
-        let root = parse_json(&decode_text(json).map_err(out_of_memory)?)?;
-        let mut document = Self { root, path, files, buffers: Vec::new(), resolver: FileResolver::default() };
+    pub fn open(json: Vec<u8>, binary_chunk: Option<&'a [u8]>, path: &'a Path, files: &'a Files) -> Result<Self> {
+        let ParsedJson { mut root, local_transforms } = parse_json(&decode_text(json).map_err(out_of_memory)?)?;
+        if root.nodes.is_empty() && root.scenes.is_empty() {
+            root.nodes = node_for_each_mesh(&root);
+        }
+        let resolver = FileResolver::default();
+        let mut document = Self { root, path, files, local_transforms, buffers: Vec::new(), resolver };
         document.note_images();
         document.buffers = document.read_buffers(binary_chunk)?;
         Ok(document)
@@ -59,14 +65,14 @@ impl<'a> GltfDocument<'a> {
     }
 
     /// The first buffer that has no URI is GLB's binary chunk.
-    fn read_buffers(&self, mut binary_chunk: Option<Cow<'a, [u8]>>) -> Result<Vec<Cow<'a, [u8]>>> {
+    fn read_buffers(&self, mut binary_chunk: Option<&'a [u8]>) -> Result<Vec<Cow<'a, [u8]>>> {
         let read = |buffer: &json::Buffer| Some(self.read_uri(buffer.uri.as_ref()?));
         let mut buffers = Vec::new();
         for (index, bytes) in parallel::map_slice(&self.root.buffers, 1, read).into_iter().enumerate() {
             buffers.push(match bytes {
                 Some(Ok(bytes)) => bytes.into(),
                 Some(Err(error)) => return Err(in_context(&format!("buffer {index}"), &error)),
-                None => binary_chunk.take().unwrap_or_default(),
+                None => binary_chunk.take().unwrap_or_default().into(),
             });
         }
         Ok(buffers)
@@ -85,6 +91,11 @@ impl<'a> GltfDocument<'a> {
         Root: Get<T>,
     {
         self.root.get(index).ok_or_else(|| missing_object(std::any::type_name::<T>(), index.value()))
+    }
+
+    /// From a node to its parent.
+    pub fn local_transform(&self, node: Index<json::Node>) -> DAffine3 {
+        self.local_transforms.get(node.value()).copied().unwrap_or_default()
     }
 
     /// The bytes of a buffer view.
@@ -127,6 +138,12 @@ impl<'a> GltfDocument<'a> {
     pub fn warn(&self, warning: Error) {
         self.files.warn(warning.in_file(self.path));
     }
+}
+
+/// Shows a file that is only a library of meshes.
+fn node_for_each_mesh(root: &Root) -> Vec<json::Node> {
+    let node = |mesh| json::Node { mesh: Some(Index::new(mesh)), ..json::Node::default() };
+    (0..root.meshes.len() as u32).map(node).collect()
 }
 
 /// Some bytes of a buffer or a view, if they lie within it.

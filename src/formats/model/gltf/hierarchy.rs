@@ -1,9 +1,8 @@
-//! The nodes of the default scene, and their transforms.
+//! The nodes of the default scene, with what they inherit.
 
 use super::document::GltfDocument;
 use crate::Result;
-use crate::scene::keeping_sides;
-use glam::{DAffine3, DQuat, Mat4, Vec3, Vec4};
+use glam::DAffine3;
 use gltf::json::{self, Index};
 use serde_json::Value;
 
@@ -11,39 +10,66 @@ pub struct NodeHierarchy<'a> {
     pub roots: Vec<Index<json::Node>>,
     /// The nodes that the roots reach, depth first, each once.
     pub nodes: Vec<ReachedNode<'a>>,
-    /// From each node of the file to the world, if it is reached.
-    global_transforms: Vec<Option<DAffine3>>,
+    /// For each node of the file, its place in `nodes`.
+    places: Vec<Option<usize>>,
 }
 
+/// A node, on the first path that reaches it.
 pub struct ReachedNode<'a> {
     pub index: Index<json::Node>,
     pub json: &'a json::Node,
+    /// From the node to the world.
+    pub global_transform: DAffine3,
+    /// Whether it is hidden, or a node above it is.
+    pub is_hidden: bool,
+    /// As a place in [`NodeHierarchy::nodes`].
+    parent: Option<usize>,
 }
 
 impl<'a> NodeHierarchy<'a> {
     pub fn of_default_scene(document: &'a GltfDocument) -> Result<Self> {
         let roots = root_nodes(document)?;
-        let mut nodes = Vec::new();
-        let mut global_transforms = vec![None; document.root.nodes.len()];
-        let mut stack: Vec<_> = roots.iter().rev().map(|&root| (root, DAffine3::IDENTITY)).collect();
-        while let Some((index, parent_transform)) = stack.pop() {
+        let mut nodes: Vec<ReachedNode> = Vec::new();
+        let mut places = vec![None; document.root.nodes.len()];
+        let mut stack: Vec<(_, Option<usize>)> = roots.iter().rev().map(|&root| (root, None)).collect();
+        while let Some((index, parent)) = stack.pop() {
             let json = document.get(index)?;
-            if global_transforms[index.value()].is_some() {
+            if places[index.value()].is_some() {
                 continue;
             }
-            let transform = parent_transform * local_transform(json);
-            global_transforms[index.value()] = Some(transform);
-            nodes.push(ReachedNode { index, json });
+            let place = Some(nodes.len());
+            let above = parent.map(|parent| &nodes[parent]);
+            let parent_transform = above.map_or(DAffine3::IDENTITY, |above| above.global_transform);
+            let global_transform = parent_transform * document.local_transform(index);
+            let is_hidden = hides_itself(json) || above.is_some_and(|above| above.is_hidden);
+            nodes.push(ReachedNode { index, json, global_transform, is_hidden, parent });
+            places[index.value()] = place;
             for &child in children(json).iter().rev() {
-                stack.push((child, transform));
+                stack.push((child, place));
             }
         }
-        Ok(Self { roots, nodes, global_transforms })
+        Ok(Self { roots, nodes, places })
     }
 
-    /// From a node to the world, by the first path that reaches it.
+    /// From a node to the world, if it is reached.
     pub fn global_transform(&self, node: Index<json::Node>) -> Option<DAffine3> {
-        *self.global_transforms.get(node.value())?
+        Some(self.nodes[self.place(node)?].global_transform)
+    }
+
+    /// The lowest node that has all of these at or below it.
+    pub fn common_ancestor(&self, nodes: &[Index<json::Node>]) -> Option<Index<json::Node>> {
+        let places = nodes.iter().filter_map(|&node| self.place(node));
+        // In depth-first order, it is the first on the way up from the last that does not come after the first.
+        let first = places.clone().min()?;
+        let mut place = places.max()?;
+        while place > first {
+            place = self.nodes[place].parent?;
+        }
+        Some(self.nodes[place].index)
+    }
+
+    fn place(&self, node: Index<json::Node>) -> Option<usize> {
+        *self.places.get(node.value())?
     }
 }
 
@@ -70,19 +96,6 @@ pub fn node_extension<'a>(node: &'a json::Node, name: &str) -> Option<&'a Value>
     node.extensions.as_ref()?.others.get(name)
 }
 
-pub fn local_transform(node: &json::Node) -> DAffine3 {
-    if let Some(matrix) = node.matrix {
-        return DAffine3::from_mat4(Mat4::from_cols_array(&matrix).as_dmat4());
-    }
-    let rotation = node.rotation.map(|quaternion| Vec4::from(quaternion.0));
-    trs_transform(node.translation.map(Vec3::from), rotation, node.scale.map(Vec3::from))
-}
-
-/// The transform of a translation, a quaternion and a scale, each of which may be absent.
-pub fn trs_transform(translation: Option<Vec3>, rotation: Option<Vec4>, scale: Option<Vec3>) -> DAffine3 {
-    let translation = translation.unwrap_or_default().as_dvec3();
-    let unit_quaternion = rotation.and_then(|rotation| rotation.as_dvec4().try_normalize());
-    let rotation = unit_quaternion.map_or(DQuat::IDENTITY, DQuat::from_vec4);
-    let scale = keeping_sides(scale.unwrap_or(Vec3::ONE).as_dvec3());
-    DAffine3::from_scale_rotation_translation(scale, rotation, translation)
+pub fn hides_itself(node: &json::Node) -> bool {
+    node_extension(node, "KHR_node_visibility").is_some_and(|extension| extension["visible"] == false)
 }

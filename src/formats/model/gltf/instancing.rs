@@ -2,7 +2,9 @@
 
 use super::accessor::{Accessor, VEC3, VEC4};
 use super::document::GltfDocument;
-use super::hierarchy::{NodeHierarchy, node_extension, trs_transform};
+use super::hierarchy::{NodeHierarchy, node_extension};
+use super::parse::parse_index;
+use super::transforms::trs_transform;
 use crate::{Result, limits};
 use glam::DAffine3;
 use gltf::json::{self, Index};
@@ -28,9 +30,9 @@ pub fn instance_transforms(document: &GltfDocument, node: &json::Node) -> Result
     let rotations = open("ROTATION", VEC4)?;
     let scales = open("SCALE", VEC3)?;
     let transform = |instance: usize| {
-        let translation = translations.as_ref().map(|all| all.vec3(instance));
-        let rotation = rotations.as_ref().map(|all| all.vec4(instance));
-        let scale = scales.as_ref().map(|all| all.vec3(instance));
+        let translation = translations.as_ref().map(|all| all.vec3(instance).as_dvec3());
+        let rotation = rotations.as_ref().map(|all| all.vec4(instance).as_dvec4());
+        let scale = scales.as_ref().map(|all| all.vec3(instance).as_dvec3());
         trs_transform(translation, rotation, scale)
     };
     Ok(Some((0..count).map(transform).collect()))
@@ -45,6 +47,5 @@ fn instance_count(document: &GltfDocument, node: &json::Node) -> Result<Option<u
 }
 
 fn attribute(node: &json::Node, name: &str) -> Option<Index<json::Accessor>> {
-    let index = node_extension(node, "EXT_mesh_gpu_instancing")?["attributes"][name].as_u64()?;
-    Some(Index::new(index.try_into().unwrap_or(u32::MAX)))
+    parse_index(&node_extension(node, "EXT_mesh_gpu_instancing")?["attributes"][name])
 }

@@ -3,15 +3,16 @@
 use super::document::GltfDocument;
 use super::hierarchy::NodeHierarchy;
 use super::materials::GltfMaterials;
-use super::primitive::{MeshPose, PrimitiveGeometry, VertexNeeds, has_triangles, has_vertex_colors, triangle_count};
-use super::skins::joint_matrices;
-use crate::formats::model::materials::{has_normal_map, vertex_color_material};
+use super::primitive::{MeshPose, PrimitiveGeometry, VertexNeeds, has_triangles, has_vertex_colors};
+use super::primitive::{is_points_or_lines, triangle_count};
+use super::skins::SkinPose;
+use crate::formats::model::materials::vertex_color_material;
 use crate::formats::model::triangulator::{Triangulator, check_faces_left};
 use crate::formats::model::vertices::set_used_positions;
 use crate::math::parallel;
 use crate::mesh::Mesh;
-use crate::scene::{MaterialId, MeshId, Scene, SceneMesh};
-use crate::{Result, limits};
+use crate::scene::{Material, MaterialId, MeshId, Scene, SceneMesh, UvSet};
+use crate::{Error, Result, limits};
 use glam::{DVec3, Vec2, Vec3, Vec4};
 use gltf::json::mesh::Primitive;
 use gltf::json::{self, Index};
@@ -57,20 +58,26 @@ pub fn add_meshes<'a>(
     let primitives = primitives_within_limit(document, &keys)?;
     let materials = GltfMaterials::add_to_scene(scene, document, &primitives)?;
 
-    let meshes = parallel::map_slice(&keys, 1, |key| build_posed(document, hierarchy, key, &materials, scene));
+    let meshes = parallel::map_slice(&keys, 1, |key| build_posed(document, hierarchy, key, &materials));
     let meshes: Vec<BuiltMesh> = meshes.into_iter().collect::<Result<_>>()?;
     let triangles = meshes.iter().map(|built| built.mesh.triangles.len()).sum();
     let non_finite_faces = meshes.iter().map(|built| built.non_finite_faces).sum();
-    check_faces_left(triangles, non_finite_faces, document.path, document.files)?;
+    // A file may hold only lights or cameras.
+    if !keys.is_empty() {
+        check_faces_left(triangles, non_finite_faces, document.path, document.files)?;
+    }
 
-    let mut color_material = None;
+    let mut defaults = DefaultMaterials::default();
     for ((key, id), built) in ids.iter_mut().zip(meshes) {
+        let json = document.get(key.mesh)?;
+        if json.primitives.iter().any(is_points_or_lines) {
+            document.warn(Error::unsupported("points and lines are left out"));
+        }
         if built.mesh.triangles.is_empty() {
             continue;
         }
-        let json = document.get(key.mesh)?;
         let name = json.name.clone().unwrap_or_else(|| format!("mesh {}", key.mesh));
-        let materials = slot_materials(json, &materials, &mut color_material, scene);
+        let materials = slot_materials(json, &materials, &mut defaults, scene);
         *id = Some(scene.add_mesh(SceneMesh { name, mesh: built.mesh, materials }));
     }
     Ok(MeshIds(ids))
@@ -95,20 +102,36 @@ fn primitives_within_limit<'a>(document: &'a GltfDocument, keys: &[&PosedMeshKey
     Ok(primitives)
 }
 
-/// Primitives that have vertex colours and no material share `color_material`, which is added when first needed.
+/// The materials of primitives that have none, each added when first needed. glTF's default is single-sided.
+#[derive(Default)]
+struct DefaultMaterials {
+    plain: Option<MaterialId>,
+    with_vertex_colors: Option<MaterialId>,
+}
+
+impl DefaultMaterials {
+    fn of_primitive(&mut self, primitive: &Primitive, scene: &mut Scene) -> MaterialId {
+        let mut add = |material| scene.add_material(Material { single_sided: true, ..material });
+        if has_vertex_colors(primitive) {
+            *self.with_vertex_colors.get_or_insert_with(|| add(vertex_color_material()))
+        } else {
+            *self.plain.get_or_insert_with(|| add(Material::default()))
+        }
+    }
+}
+
 fn slot_materials(
     json: &json::Mesh,
     materials: &GltfMaterials,
-    color_material: &mut Option<MaterialId>,
+    defaults: &mut DefaultMaterials,
     scene: &mut Scene,
 ) -> Vec<Option<MaterialId>> {
     let mut slots = Vec::new();
     for primitive in triangle_primitives(json) {
-        let mut id = materials.of_primitive(primitive).map(|material| material.id);
-        if id.is_none() && has_vertex_colors(primitive) {
-            id = Some(*color_material.get_or_insert_with(|| scene.add_material(vertex_color_material())));
-        }
-        slots.push(id);
+        slots.push(Some(match materials.of_primitive(primitive) {
+            Some(material) => material.id,
+            None => defaults.of_primitive(primitive, scene),
+        }));
     }
     slots
 }
@@ -123,20 +146,16 @@ fn build_posed(
     hierarchy: &NodeHierarchy,
     key: &PosedMeshKey,
     materials: &GltfMaterials,
-    scene: &Scene,
 ) -> Result<BuiltMesh> {
     let json = document.get(key.mesh)?;
     let node_weights = key.weight_bits.map(bytemuck::cast_slice);
     let pose = MeshPose {
         morph_weights: node_weights.or(json.weights.as_deref()).unwrap_or_default(),
-        joint_matrices: key.skin.map(|skin| joint_matrices(document, skin, hierarchy)).transpose()?,
+        skin: key.skin.map(|skin| SkinPose::new(document, skin, hierarchy)).transpose()?,
     };
     let mut builder = SlotMeshBuilder::default();
     for primitive in triangle_primitives(json) {
-        let needs = match materials.of_primitive(primitive) {
-            Some(material) => VertexNeeds { uv_set: material.uv_set, tangents: has_normal_map(&scene[material.id]) },
-            None => VertexNeeds::default(),
-        };
+        let needs = materials.of_primitive(primitive).map(|material| material.needs).unwrap_or_default();
         match PrimitiveGeometry::read(document, primitive, &pose, needs) {
             Ok(geometry) => builder.add_slot(geometry, needs),
             Err(error) => return Err(error.reworded(|message| format!("mesh {}: {message}", key.mesh))),
@@ -151,20 +170,21 @@ struct SlotMeshBuilder {
     mesh: Mesh,
     positions: Vec<DVec3>,
     triangulator: Triangulator,
-    /// For each slot, whether it needs tangents and came without.
-    lacks_tangents: Vec<bool>,
+    /// For each slot that needs tangents and came without, the coordinates to make them from.
+    lacks_tangents: Vec<Option<UvSet>>,
 }
 
 impl SlotMeshBuilder {
     fn add_slot(&mut self, geometry: PrimitiveGeometry, needs: VertexNeeds) {
         let slot = self.lacks_tangents.len() as u32;
-        self.lacks_tangents.push(needs.tangents && geometry.tangents.is_empty());
+        self.lacks_tangents.push(needs.tangents.filter(|_| geometry.tangents.is_empty()).map(|needs| needs.uv_set));
 
         let first_vertex = self.positions.len();
         self.positions.extend(geometry.positions);
         let vertices = first_vertex..self.positions.len();
         append_padded(&mut self.mesh.normals, geometry.normals, &vertices, Vec3::ZERO);
         append_padded(&mut self.mesh.uvs, geometry.uvs, &vertices, Vec2::ZERO);
+        append_padded(&mut self.mesh.second_uvs, geometry.second_uvs, &vertices, Vec2::ZERO);
         append_padded(&mut self.mesh.tangents, geometry.tangents, &vertices, Vec4::ZERO);
         append_padded(&mut self.mesh.colors, geometry.colors, &vertices, Vec4::ONE);
         for triangle in geometry.triangles {
@@ -180,7 +200,11 @@ impl SlotMeshBuilder {
         }
         mesh.triangles = triangulator.triangles;
         set_used_positions(&mut mesh, positions);
-        mesh.generate_tangents(|slot| lacks_tangents[slot]);
+        for uv_set in [UvSet::First, UvSet::Second] {
+            mesh.generate_tangents(|slot| lacks_tangents[slot] == Some(uv_set));
+            // Tangents are made from the first set, so each takes its turn there.
+            std::mem::swap(&mut mesh.uvs, &mut mesh.second_uvs);
+        }
         BuiltMesh { mesh, non_finite_faces: triangulator.non_finite_faces }
     }
 }

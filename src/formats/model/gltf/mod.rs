@@ -3,6 +3,9 @@
 mod accessor;
 mod cameras;
 mod document;
+mod extensions;
+mod glb;
+mod glossiness;
 mod hierarchy;
 mod instancing;
 mod lights;
@@ -11,8 +14,10 @@ mod meshes;
 mod nodes;
 mod parse;
 mod primitive;
+mod shading;
 mod skins;
 mod textures;
+mod transforms;
 
 use crate::Result;
 use crate::formats::Files;
@@ -24,18 +29,24 @@ use std::path::Path;
 /// The content tells GLB from JSON, whatever the extension.
 pub fn load(path: &Path, files: &Files) -> Result<Scene> {
     let bytes = files.read(path)?;
-    let document = if parse::is_glb(&bytes) {
-        let glb = parse::split_glb(&bytes)?;
-        GltfDocument::open(glb.json.into_owned(), glb.bin, path, files)?
+    let document = if glb::is_glb(&bytes) {
+        let glb = glb::split(&bytes)?;
+        GltfDocument::open(glb.json.to_vec(), glb.binary, path, files)?
     } else {
         GltfDocument::open(bytes, None, path, files)?
     };
+    for warning in extensions::warnings(&document.root) {
+        document.warn(warning);
+    }
     let hierarchy = NodeHierarchy::of_default_scene(&document)?;
     let mut scene = Scene::default();
     let meshes = meshes::add_meshes(&mut scene, &document, &hierarchy)?;
     nodes::add_nodes(&mut scene, &document, &hierarchy, &meshes)?;
-    scene.camera = cameras::first_camera(&document, &hierarchy);
     // Finds cycles, and nesting or instancing past the limits.
-    Survey::new(&scene)?;
+    let survey = Survey::new(&scene)?;
+    if let Some(shot) = cameras::first_shot(&document, &hierarchy, &survey) {
+        scene.camera = Some(shot.camera);
+        scene.settings.size = shot.size;
+    }
     Ok(scene)
 }

@@ -2,11 +2,12 @@
 
 use super::accessor::{Accessor, SCALAR, VEC2, VEC3, VEC4};
 use super::document::GltfDocument;
-use super::skins::JointBlend;
+use super::skins::{JointBlend, SkinPose};
 use crate::Result;
 use crate::formats::model::errors::vertex_out_of_range;
 use crate::formats::model::vertices::{compact_indices, finite_uv, unit_normal};
-use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
+use crate::scene::{Texture, UvSet, handedness};
+use glam::{DAffine3, DVec3, Mat2, Vec2, Vec3, Vec4};
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked;
 use gltf::json::{self, Index};
@@ -15,16 +16,31 @@ use gltf::json::{self, Index};
 pub struct MeshPose<'a> {
     /// The weight of each morph target.
     pub morph_weights: &'a [f32],
-    /// If it is skinned.
-    pub joint_matrices: Option<Vec<DAffine3>>,
+    pub skin: Option<SkinPose>,
 }
 
 /// What a primitive's material asks of its vertices.
 #[derive(Clone, Copy, Default)]
 pub struct VertexNeeds {
-    /// The `n` of `TEXCOORD_n`.
-    pub uv_set: u32,
-    pub tangents: bool,
+    /// The `n` of the `TEXCOORD_n` for the first set. It is read even with no texture, for a scene file's material.
+    tex_coord: u32,
+    second_tex_coord: Option<u32>,
+    pub tangents: Option<TangentNeeds>,
+}
+
+/// What a normal map asks of tangents.
+#[derive(Clone, Copy)]
+pub struct TangentNeeds {
+    pub uv_set: UvSet,
+    /// The map's [`Texture::axes`].
+    axes: Mat2,
+}
+
+impl VertexNeeds {
+    pub fn new([first, second]: [Option<u32>; 2], normal_map: Option<&Texture>) -> Self {
+        let tangents = normal_map.map(|map| TangentNeeds { uv_set: map.uv_set, axes: map.axes() });
+        Self { tex_coord: first.unwrap_or(0), second_tex_coord: second, tangents }
+    }
 }
 
 /// A posed primitive, with only the vertices that it uses. The attributes that it lacks are empty.
@@ -33,6 +49,7 @@ pub struct PrimitiveGeometry {
     pub positions: Vec<DVec3>,
     pub normals: Vec<Vec3>,
     pub uvs: Vec<Vec2>,
+    pub second_uvs: Vec<Vec2>,
     pub tangents: Vec<Vec4>,
     pub colors: Vec<Vec4>,
 }
@@ -43,17 +60,36 @@ impl PrimitiveGeometry {
         let reader = AttributeReader { document, primitive, used: compact_indices(triangles.as_flattened_mut()) };
         let mut geometry = reader.read_undeformed(triangles, needs)?;
         reader.apply_morph_targets(&mut geometry, pose.morph_weights)?;
-        if let Some(matrices) = &pose.joint_matrices {
-            reader.apply_skin(&mut geometry, matrices)?;
+        if let Some(skin) = &pose.skin {
+            reader.apply_skin(&mut geometry, &skin.joint_matrices)?;
+            if skin.is_mirrored {
+                geometry.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+            }
         }
         for normal in &mut geometry.normals {
             *normal = unit_normal(normal.as_dvec3());
         }
         for tangent in &mut geometry.tangents {
-            let handedness = if tangent.w < 0.0 { -1.0 } else { 1.0 };
-            *tangent = unit_normal(tangent.truncate().as_dvec3()).extend(handedness);
+            let sign = if tangent.w < 0.0 { -1.0 } else { 1.0 };
+            *tangent = unit_normal(tangent.truncate().as_dvec3()).extend(sign);
+        }
+        if let Some(TangentNeeds { axes, .. }) = needs.tangents
+            && axes != Mat2::IDENTITY
+        {
+            geometry.turn_tangents_back(axes);
         }
         Ok(geometry)
+    }
+
+    /// A normal map is read along its own axes, but `KHR_texture_transform` leaves a file's tangents as they are. So
+    /// they are turned back by as much as the map will turn them.
+    fn turn_tangents_back(&mut self, axes: Mat2) {
+        let along = axes.row(0);
+        for (stored, normal) in self.tangents.iter_mut().zip(&self.normals) {
+            let tangent = stored.truncate();
+            let bitangent = normal.cross(tangent) * stored.w;
+            *stored = (tangent * along.x + bitangent * along.y).extend(stored.w * axes.determinant().signum());
+        }
     }
 
     fn transform_vertex(&mut self, vertex: usize, transform: &DAffine3) {
@@ -62,7 +98,8 @@ impl PrimitiveGeometry {
             *normal = unit_normal(transform.matrix3.inverse().transpose() * normal.as_dvec3());
         }
         if let Some(tangent) = self.tangents.get_mut(vertex) {
-            *tangent = unit_normal(transform.matrix3 * tangent.truncate().as_dvec3()).extend(tangent.w);
+            let direction = unit_normal(transform.matrix3 * tangent.truncate().as_dvec3());
+            *tangent = direction.extend(tangent.w * handedness(&transform.matrix3));
         }
     }
 }
@@ -70,6 +107,10 @@ impl PrimitiveGeometry {
 pub fn has_triangles(primitive: &Primitive) -> bool {
     let has_faces = matches!(primitive.mode, Checked::Valid(Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan));
     has_faces && attribute(primitive, Semantic::Positions).is_some()
+}
+
+pub fn is_points_or_lines(primitive: &Primitive) -> bool {
+    matches!(primitive.mode, Checked::Valid(Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip))
 }
 
 pub fn has_vertex_colors(primitive: &Primitive) -> bool {
@@ -141,17 +182,20 @@ impl AttributeReader<'_> {
 
     fn read_undeformed(&self, triangles: Vec<[u32; 3]>, needs: VertexNeeds) -> Result<PrimitiveGeometry> {
         // The specification has tangents ignored where there are no normals.
-        let uses_tangents = needs.tangents && attribute(self.primitive, Semantic::Normals).is_some();
+        let uses_tangents = needs.tangents.is_some() && attribute(self.primitive, Semantic::Normals).is_some();
         let tangents = if uses_tangents { self.open_attribute(Semantic::Tangents, &[VEC4])? } else { None };
         let colors = self.open_attribute(Semantic::Colors(0), &[VEC3, VEC4])?.map(Accessor::normalized);
         let positions = self.open_attribute(Semantic::Positions, &[VEC3])?;
         let normals = self.open_attribute(Semantic::Normals, &[VEC3])?;
-        let uvs = self.open_attribute(Semantic::TexCoords(needs.uv_set), &[VEC2])?;
+        let uvs = self.open_attribute(Semantic::TexCoords(needs.tex_coord), &[VEC2])?;
+        let second_uvs = needs.second_tex_coord.and_then(|set| attribute(self.primitive, Semantic::TexCoords(set)));
+        let second_uvs = self.open(second_uvs, &[VEC2])?;
         Ok(PrimitiveGeometry {
             triangles,
             positions: self.gather(positions, |accessor, vertex| accessor.vec3(vertex).as_dvec3()),
             normals: self.gather_vec3(normals),
             uvs: self.gather(uvs, read_uv),
+            second_uvs: self.gather(second_uvs, read_uv),
             tangents: self.gather(tangents, |accessor, vertex| accessor.vec4(vertex)),
             colors: self.gather(colors, read_color),
         })
@@ -170,6 +214,10 @@ impl AttributeReader<'_> {
             let displacements = self.gather_vec3(self.open(target.normals, &[VEC3])?);
             for (normal, displacement) in geometry.normals.iter_mut().zip(displacements) {
                 *normal += displacement * weight;
+            }
+            let displacements = self.gather_vec3(self.open(target.tangents, &[VEC3])?);
+            for (tangent, displacement) in geometry.tangents.iter_mut().zip(displacements) {
+                *tangent += (displacement * weight).extend(0.0);
             }
         }
         Ok(())

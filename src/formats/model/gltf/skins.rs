@@ -2,23 +2,35 @@
 
 use super::accessor::{Accessor, MAT4};
 use super::document::GltfDocument;
-use super::hierarchy::{NodeHierarchy, local_transform};
+use super::hierarchy::NodeHierarchy;
+use crate::scene::handedness;
 use crate::{Error, Result};
 use glam::{DAffine3, DMat4, Mat4, Vec4};
 use gltf::json::{self, Index};
 
-/// From a skinned mesh to the world, by way of each joint.
-pub fn joint_matrices(
-    document: &GltfDocument,
-    skin: Index<json::Skin>,
-    hierarchy: &NodeHierarchy,
-) -> Result<Vec<DAffine3>> {
-    let skin = document.get(skin)?;
+pub struct SkinPose {
+    /// From a skinned mesh to the world, by way of each joint.
+    pub joint_matrices: Vec<DAffine3>,
+    /// Whether the root of the skeleton is mirrored, so that the front of a face is its clockwise side.
+    pub is_mirrored: bool,
+}
+
+impl SkinPose {
+    pub fn new(document: &GltfDocument, skin: Index<json::Skin>, hierarchy: &NodeHierarchy) -> Result<Self> {
+        let skin = document.get(skin)?;
+        let root = skin.skeleton.or_else(|| hierarchy.common_ancestor(&skin.joints));
+        let root_transform = root.and_then(|root| hierarchy.global_transform(root)).unwrap_or_default();
+        let is_mirrored = handedness(&root_transform.matrix3) < 0.0;
+        Ok(Self { joint_matrices: joint_matrices(document, skin, hierarchy)?, is_mirrored })
+    }
+}
+
+fn joint_matrices(document: &GltfDocument, skin: &json::Skin, hierarchy: &NodeHierarchy) -> Result<Vec<DAffine3>> {
     let inverse_binds = Accessor::open_optional(document, skin.inverse_bind_matrices, &[MAT4], skin.joints.len())?;
     let mut matrices = Vec::with_capacity(skin.joints.len());
     for (joint, &node) in skin.joints.iter().enumerate() {
-        let local = local_transform(document.get(node)?);
-        let global = hierarchy.global_transform(node).unwrap_or(local);
+        document.get(node)?;
+        let global = hierarchy.global_transform(node).unwrap_or_else(|| document.local_transform(node));
         let inverse_bind = inverse_binds.as_ref().map_or(Mat4::IDENTITY, |all| all.matrix(joint));
         matrices.push(global * DAffine3::from_mat4(inverse_bind.as_dmat4()));
     }

@@ -1,19 +1,19 @@
 //! glTF textures, samplers and images.
 
 use super::document::{GltfDocument, UriTarget};
-use crate::formats::model::errors::in_context;
+use super::parse::{parse_extension, parse_index};
+use crate::formats::model::errors::{in_context, quoted};
 use crate::formats::model::materials::image_or_warning;
 use crate::math::parallel;
 use crate::picture::Bitmap;
-use crate::scene::{Texture, Wrap};
+use crate::scene::{Texture, TextureFilter, UvSet, Wrap};
 use crate::{Error, Result};
 use glam::{Affine2, Vec2};
 use gltf::json::extensions::texture::TextureTransform;
 use gltf::json::material::NormalTexture;
-use gltf::json::texture::{Info, WrappingMode};
+use gltf::json::texture::{Info, MagFilter, WrappingMode};
 use gltf::json::validation::Checked;
 use gltf::json::{self, Index};
-use serde::Deserialize;
 use std::sync::Arc;
 
 /// How the crate marks a texture that has no source.
@@ -57,14 +57,15 @@ pub struct TextureBinder<'a> {
     /// Those that are decoded so far, by index.
     images: &'a [Option<Arc<Bitmap>>],
     pub wanted_images: Vec<u32>,
-    /// That of the first texture, since a mesh keeps one set.
-    pub uv_set: Option<u32>,
-    pub mixes_uv_sets: bool,
+    /// The `n` of the `TEXCOORD_n` that becomes each of the mesh's two sets.
+    pub uv_sets: [Option<u32>; 2],
+    /// Whether a texture has asked for a third.
+    pub lacks_uv_set: bool,
 }
 
 impl<'a> TextureBinder<'a> {
     pub fn new(document: &'a GltfDocument, images: &'a [Option<Arc<Bitmap>>]) -> Self {
-        Self { document, images, wanted_images: Vec::new(), uv_set: None, mixes_uv_sets: false }
+        Self { document, images, wanted_images: Vec::new(), uv_sets: [None; 2], lacks_uv_set: false }
     }
 
     /// `channel` is the one that counts where the texture gives a single number.
@@ -78,51 +79,64 @@ impl<'a> TextureBinder<'a> {
     pub fn normal_texture(&mut self, info: &NormalTexture) -> Result<Option<Texture>> {
         // The crate leaves the transform of this one as JSON.
         let transform = info.extensions.as_ref().and_then(|all| all.others.get("KHR_texture_transform"));
-        let transform = transform.map(TextureTransform::deserialize).transpose().map_err(Error::malformed)?;
+        let transform = transform.map(parse_extension::<TextureTransform>).transpose()?;
         self.bind(info.index, info.tex_coord, transform.as_ref())
     }
 
     fn bind(
         &mut self,
         index: Index<json::Texture>,
-        uv_set: u32,
+        tex_coord: u32,
         transform: Option<&TextureTransform>,
     ) -> Result<Option<Texture>> {
-        let uv_set = transform.and_then(|transform| transform.tex_coord).unwrap_or(uv_set);
-        if *self.uv_set.get_or_insert(uv_set) != uv_set {
-            self.mixes_uv_sets = true;
-            return Ok(None);
-        }
+        let tex_coord = transform.and_then(|transform| transform.tex_coord).unwrap_or(tex_coord);
+        let Some(uv_set) = self.claim_uv_set(tex_coord) else { return Ok(None) };
         let json = self.document.get(index)?;
         let image = image_of(json).value();
         if image == NO_IMAGE {
-            let message = format!("a plain value stands in for texture {index}, which has no image of a known kind");
-            self.document.warn(Error::unsupported(message));
+            self.document.warn(without_image(index, json));
             return Ok(None);
         }
         self.wanted_images.push(image as u32);
         let Some(Some(bitmap)) = self.images.get(image) else { return Ok(None) };
 
         let mut texture = Texture::new(Arc::clone(bitmap));
-        texture.wrap = self.wrap_modes(json)?;
+        texture.uv_set = uv_set;
         texture.transform = transform.map_or(Affine2::IDENTITY, uv_transform);
+        if let Some(sampler) = json.sampler {
+            let sampler = self.document.get(sampler)?;
+            texture.wrap = [wrap_mode(sampler.wrap_s), wrap_mode(sampler.wrap_t)];
+            // A pixel's samples already average the texels within it, which is what `minFilter` stands for.
+            if sampler.mag_filter == Some(Checked::Valid(MagFilter::Nearest)) {
+                texture.filter = TextureFilter::Nearest;
+            }
+        }
         Ok(Some(texture))
     }
 
-    fn wrap_modes(&self, texture: &json::Texture) -> Result<[Wrap; 2]> {
-        let Some(sampler) = texture.sampler else { return Ok([Wrap::Repeat; 2]) };
-        let sampler = self.document.get(sampler)?;
-        Ok([wrap_mode(sampler.wrap_s), wrap_mode(sampler.wrap_t)])
+    fn claim_uv_set(&mut self, tex_coord: u32) -> Option<UvSet> {
+        for (claimed, uv_set) in self.uv_sets.iter_mut().zip([UvSet::First, UvSet::Second]) {
+            if *claimed.get_or_insert(tex_coord) == tex_coord {
+                return Some(uv_set);
+            }
+        }
+        self.lacks_uv_set = true;
+        None
     }
+}
+
+fn without_image(index: Index<json::Texture>, texture: &json::Texture) -> Error {
+    let cause = match texture.extensions.as_ref().and_then(|all| all.others.keys().next()) {
+        Some(extension) => format!("needs {}", quoted(extension.as_bytes())),
+        None => "has no image".to_owned(),
+    };
+    Error::unsupported(format!("a plain value stands in for texture {index}, which {cause}"))
 }
 
 /// The image of `EXT_texture_webp`, or else the plain one.
 fn image_of(texture: &json::Texture) -> Index<json::Image> {
     let webp = texture.extensions.as_ref().and_then(|all| all.others.get("EXT_texture_webp"));
-    match webp.and_then(|webp| webp["source"].as_u64()) {
-        Some(image) => Index::new(image as u32),
-        None => texture.source,
-    }
+    webp.and_then(|webp| parse_index(&webp["source"])).unwrap_or(texture.source)
 }
 
 /// glTF's `v` runs down the image, and ours up. Rotation follows the extension's example and its viewers, which

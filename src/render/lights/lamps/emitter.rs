@@ -2,12 +2,12 @@
 
 use super::bounds::LightBounds;
 use super::triangle::SeenTriangles;
-use crate::math::lanes::{Bits, Floats, LANES, only, saturate};
+use crate::math::lanes::{Bits, Floats, LANES, Mask, only, saturate};
 use crate::math::record::{Flag, record};
 use crate::math::{Aabb, Vectors, as_key};
 use crate::render::lights::sample::LightSample;
 use crate::render::mesh_point::MeshPoint;
-use crate::scene::{Light, Material, MaterialId, MeshId, Scene, handedness};
+use crate::scene::{Falloff, Light, Material, MaterialId, MeshId, Scene, handedness};
 use fearless_simd::prelude::*;
 use glam::{Affine3A, DAffine3, DVec3, Vec3, Vec3A};
 
@@ -26,6 +26,8 @@ record! {
         is_point: Flag,
         /// Whether a texture or a cut-out makes the radiance vary.
         is_textured: Flag,
+        /// Whether a spot fades by [`Falloff::Squared`].
+        fades_squared: Flag,
     }
 }
 
@@ -33,7 +35,7 @@ record! {
 struct Spot<V> {
     position: V,
     axis: V,
-    /// The cosines of the inner and the outer angle of its cone, as `x` and `y`.
+    /// The cosines of the inner and the outer angle of its cone, as `x` and `y`, and one over its range, as `z`.
     cone: V,
 }
 
@@ -59,7 +61,7 @@ pub(super) struct EmittingTriangle {
 /// The side of a triangle that shines, as 1 or -1 along the normal of its corners in the world; 0 for both.
 #[inline(always)]
 pub(crate) fn emitting_side(material: &Material, handedness: f32) -> f32 {
-    if material.emits_both_ways { 0.0 } else { handedness }
+    if material.emits_both_ways || material.unlit { 0.0 } else { handedness }
 }
 
 impl Emitter {
@@ -85,14 +87,16 @@ impl Emitter {
             Self { shape, color: intensity, is_point: true.into(), ..Default::default() }
         };
         let cosine = |degrees: f32| libm::cosf(degrees.to_radians());
+        let inverse = |range: Option<f32>| range.map_or(0.0, f32::recip);
         match *light {
             Light::Sun { .. } => None,
             // Its cone takes in every direction.
-            Light::Point { position, intensity } => {
-                Some(new(position, DVec3::ZERO, intensity, Vec3::new(-1.0, -2.0, 0.0)))
+            Light::Point { position, intensity, range } => {
+                Some(new(position, DVec3::ZERO, intensity, Vec3::new(-1.0, -2.0, inverse(range))))
             }
-            Light::Spot { position, direction, intensity, inner, outer } => {
-                Some(new(position, direction, intensity, Vec3::new(cosine(inner), cosine(outer), 0.0)))
+            Light::Spot { position, direction, intensity, range, inner, outer, falloff } => {
+                let spot = new(position, direction, intensity, Vec3::new(cosine(inner), cosine(outer), inverse(range)));
+                Some(Self { fades_squared: (falloff == Falloff::Squared).into(), ..spot })
             }
         }
     }
@@ -170,7 +174,8 @@ impl<S: Simd> EmitterLanes<S> {
         let mut offset = triangles.normal * clearance.copysign(cos_light);
 
         if self.is_point.any_true() {
-            let falloff = Spot::from_shape(self.shape).falloff(wi);
+            let spot = Spot::from_shape(self.shape);
+            let falloff = spot.falloff(wi, self.fades_squared) * spot.window(distance);
             scale = self.is_point.select(falloff / (distance * distance), scale);
             pdf = self.is_point.select(Floats::splat(pdf.simd, f32::INFINITY), pdf);
             // A point light may sit on a surface.
@@ -182,11 +187,19 @@ impl<S: Simd> EmitterLanes<S> {
 }
 
 impl<S: Simd> Spot<Vectors<S>> {
-    /// A smooth step from 1 within the inner angle to 0 beyond the outer.
+    /// From 1 within the inner angle to 0 beyond the outer.
     #[inline(always)]
-    fn falloff(&self, wi: Vectors<S>) -> Floats<S> {
+    fn falloff(&self, wi: Vectors<S>, is_squared: Mask<S>) -> Floats<S> {
         let Vectors { x: cos_inner, y: cos_outer, .. } = self.cone;
         let t = saturate((-wi.dot(self.axis) - cos_outer) / (cos_inner - cos_outer).max(1e-6));
-        t * t * (3.0 - 2.0 * t)
+        is_squared.select(t * t, t * t * (3.0 - 2.0 * t))
+    }
+
+    /// From 1 at the light to 0 at its range, as KHR_lights_punctual advises.
+    #[inline(always)]
+    fn window(&self, distance: Floats<S>) -> Floats<S> {
+        let share = distance * self.cone.z;
+        let squared = share * share;
+        (1.0 - squared * squared).max(0.0)
     }
 }
