@@ -19,7 +19,7 @@ pub use compile::world::World;
 pub use description::camera::{Camera, Projection};
 pub use description::color::parse_color;
 pub use description::graph::{MaterialId, MeshId, Node, NodeId, Scene, SceneMesh};
-pub use description::light::{Environment, Falloff, Light, Sky};
+pub use description::light::{Environment, Falloff, Light, PunctualLight, Sky, SpotCone};
 pub use description::material::{Alpha, Glass, Material, Pbr, Relief, Surface};
 pub use description::repeat::Repeat;
 pub use description::scatter::Scatter;

@@ -85,18 +85,7 @@ fn keys_reach_the_scene() {
     let root = &scene[Scene::ROOT];
     let position = DVec3::Y * 4.0;
     let intensity = Vec3::splat(9.0);
-    assert_eq!(
-        root.lights,
-        [Light::Spot {
-            position,
-            direction: -position,
-            intensity,
-            range: None,
-            inner: 15.0,
-            outer: 20.0,
-            falloff: Default::default()
-        }]
-    );
+    assert_eq!(root.lights, [Light::Spot { position, direction: -position, intensity, inner: 15.0, outer: 20.0 }]);
     assert_eq!(root.transform, Default::default(), "the world's scale must leave `lights` alone");
 
     let [leaf, wine] = &scene.materials[..] else { panic!("two materials") };

@@ -8,8 +8,8 @@ use raywright::mesh::Mesh;
 use raywright::picture::Bitmap;
 use raywright::scene::{
     Alpha, Background, Camera, Environment, Falloff, Framing, Glass, Light, Material, MaterialId, Measurements, MeshId,
-    Node, NodeId, Outline, Pbr, Projection, Relief, Scatter, Scene, SceneMesh, Shape, Sky, Studio, Surface, Survey,
-    Texture, TextureFilter, Textured, UvSet, View, World, Wrap,
+    Node, NodeId, Outline, Pbr, Projection, PunctualLight, Relief, Scatter, Scene, SceneMesh, Shape, Sky, SpotCone,
+    Studio, Surface, Survey, Texture, TextureFilter, Textured, UvSet, View, World, Wrap,
 };
 use raywright::{ErrorKind, Result, jobs};
 use std::ops::ControlFlow;
@@ -138,16 +138,11 @@ fn light(rng: &mut Rng) -> Light {
     let direction = -position;
     match rng.u8(..3) {
         0 => Light::Sun { direction, irradiance: color(rng), angle: pick(rng, &[0.0, 5.0]) },
-        1 => Light::Point { position, intensity: color(rng), range: rng.bool().then_some(9.0) },
-        _ => Light::Spot {
-            position,
-            direction,
-            intensity: color(rng),
-            range: rng.bool().then_some(9.0),
-            inner: 20.0,
-            outer: 40.0,
-            falloff: pick(rng, &[Falloff::Smooth, Falloff::Squared]),
-        },
+        kind => {
+            let falloff = pick(rng, &[Falloff::Smooth, Falloff::Squared]);
+            let cone = (kind == 2).then_some(SpotCone { direction, inner: 20.0, outer: 40.0, falloff });
+            PunctualLight { position, intensity: color(rng), range: rng.bool().then_some(9.0), cone }.into()
+        }
     }
 }
 
@@ -317,7 +312,7 @@ impl<'a> Fields<'a> {
         self.share("metallic", &mut pbr.metallic);
         self.share("roughness", &mut pbr.roughness);
         self.singles("ior", [&mut pbr.ior]);
-        self.share("specular", &mut pbr.specular);
+        self.singles("specular", [&mut pbr.specular]);
         self.color("specular_color", &mut pbr.specular_color.value);
         self.share("transmission", &mut pbr.transmission);
         self.array("volume", pbr.volume.as_mut_slice());
@@ -354,13 +349,20 @@ impl<'a> Fields<'a> {
                     self.color("irradiance", irradiance);
                     self.singles("sun's angle", [angle]);
                 }
-                Light::Point { position, intensity, range } => {
-                    self.singles("point light's range", range);
+                Light::Punctual(PunctualLight { position, intensity, range, cone }) => {
+                    self.singles("light's range", range);
+                    self.point("light's position", position);
+                    self.color("light's intensity", intensity);
+                    if let Some(SpotCone { direction, inner, outer, falloff: _ }) = cone {
+                        self.point("cone's direction", direction);
+                        self.singles("cone's angles", [inner, outer]);
+                    }
+                }
+                Light::Point { position, intensity } => {
                     self.point("point light's position", position);
                     self.color("point light's intensity", intensity);
                 }
-                Light::Spot { position, direction, intensity, range, inner, outer, falloff: _ } => {
-                    self.singles("spot's range", range);
+                Light::Spot { position, direction, intensity, inner, outer } => {
                     self.point("spot's position", position);
                     self.point("spot's direction", direction);
                     self.color("spot's intensity", intensity);

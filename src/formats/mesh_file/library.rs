@@ -103,7 +103,7 @@ impl<'a> MtlFile<'a> {
     }
 
     fn describe_pbr(&mut self, pbr: &'a Pbr) {
-        self.color("Ks", pbr.specular_color.value * (pbr.specular.value / 2.0));
+        self.color("Ks", pbr.specular_color.value * (pbr.specular / 2.0));
         self.map("map_Ks", pbr.specular_color.texture.as_ref(), MapContent::Color { factor: Vec3::ONE });
         self.lines.push(format!("Ni {}", pbr.ior));
         self.number("Pm", &pbr.metallic);
@@ -176,7 +176,7 @@ fn is_made_up(material: &Material) -> bool {
 pub fn unwritable_part(material: &Material) -> Option<&'static str> {
     if material.textures().any(|texture| is_on_second_uvs(Some(texture))) {
         Some("textures on a second set of UVs")
-    } else if matches!(&material.surface, Surface::Pbr(pbr) if pbr.specular.texture.is_some()) {
+    } else if matches!(&material.surface, Surface::Pbr(pbr) if pbr.specular_texture.is_some()) {
         Some("maps of specular strength")
     } else {
         None

@@ -28,7 +28,7 @@ pub fn image_or_warning(
 /// `Diffuse`, which is much cheaper to shade, if nothing more is asked for.
 pub fn simplest_surface(pbr: Pbr) -> Surface {
     let has_no_layers = pbr.metallic.value == 0.0 && pbr.transmission.value == 0.0 && pbr.coat.value == 0.0;
-    let is_diffuse = pbr.specular.value == 0.0 && has_no_layers && pbr.relief.is_none() && pbr.alpha == Alpha::Opaque;
+    let is_diffuse = pbr.specular == 0.0 && has_no_layers && pbr.relief.is_none() && pbr.alpha == Alpha::Opaque;
     if is_diffuse { Surface::Diffuse } else { Surface::Pbr(Box::new(pbr)) }
 }
 

@@ -4,7 +4,7 @@ use super::diagnostic::Diagnostic;
 use super::table::{Keys, table};
 use super::values::{Angle, Choice, Color, File, NonNegative, Number, Positive};
 use crate::formats::Files;
-use crate::scene::{Environment, Falloff, Light, Sky, SkyPreset};
+use crate::scene::{Environment, Falloff, Light, PunctualLight, Sky, SkyPreset, SpotCone};
 use glam::DVec3;
 
 table! {
@@ -130,16 +130,16 @@ impl LightTable {
                 irradiance: self.irradiance?,
                 angle: self.angle.unwrap_or(0.0) as f32,
             },
-            LightType::Point => Light::Point { position, intensity: self.intensity?, range },
-            LightType::Spot => Light::Spot {
-                position,
-                direction: self.direction()?,
-                intensity: self.intensity?,
-                range,
-                inner: self.inner.unwrap_or(0.75 * self.outer()) as f32,
-                outer: self.outer() as f32,
-                falloff: self.falloff.unwrap_or_default(),
-            },
+            LightType::Point => PunctualLight { position, intensity: self.intensity?, range, cone: None }.into(),
+            LightType::Spot => {
+                let cone = SpotCone {
+                    direction: self.direction()?,
+                    inner: self.inner.unwrap_or(0.75 * self.outer()) as f32,
+                    outer: self.outer() as f32,
+                    falloff: self.falloff.unwrap_or_default(),
+                };
+                PunctualLight { position, intensity: self.intensity?, range, cone: Some(cone) }.into()
+            }
         })
     }
 }

@@ -168,11 +168,13 @@ impl MaterialTable {
             None => Alpha::Blend,
         };
         let is_thin = self.thin == Some(true);
+        let specular = numbers(&self.specular, 1.0, files)?;
         Ok(Pbr {
             metallic: numbers(&self.metallic, 0.0, files)?,
             roughness: numbers(&self.roughness, 0.5, files)?,
             ior: glass.ior,
-            specular: numbers(&self.specular, 1.0, files)?,
+            specular: specular.value,
+            specular_texture: specular.texture,
             specular_color: colors(&self.specular_color, 1.0, files)?,
             transmission: numbers(&self.transmission, 0.0, files)?,
             volume: if is_thin { None } else { Some(glass.absorption) },

@@ -10,7 +10,7 @@ use super::input::{Encode, HashInput, Numbers};
 use crate::mesh::Mesh;
 use crate::picture::Bitmap;
 use crate::scene::{Alpha, Background, Camera, Environment, Glass, Light, Material, MaterialId, MeshId, Node, NodeId};
-use crate::scene::{Falloff, TextureFilter, UvSet};
+use crate::scene::{Falloff, PunctualLight, SpotCone, TextureFilter, UvSet};
 use crate::scene::{Pbr, PixelFilter, Projection, Relief, SceneMesh, Sky, Surface, Texture, Textured, Wrap};
 use glam::{Affine2, DAffine3, DVec3, Vec3};
 
@@ -91,29 +91,22 @@ encode_ids!(NodeId, MeshId, MaterialId);
 
 impl Encode for Light {
     fn encode(&self, input: &mut HashInput) {
-        match self {
-            Self::Sun { direction, irradiance, angle } => {
-                input.tag("sun");
-                input.field("direction", direction);
-                input.field("irradiance", irradiance);
-                input.field_or("angle", angle, &0.0_f32);
-            }
-            Self::Point { position, intensity, range } => {
-                input.tag("point");
-                input.field("range", range);
-                input.field("position", position);
-                input.field("intensity", intensity);
-            }
-            Self::Spot { position, direction, intensity, range, inner, outer, falloff } => {
-                input.tag("spot");
-                input.field("range", range);
-                input.field("position", position);
-                input.field("direction", direction);
-                input.field("intensity", intensity);
-                input.field("inner", inner);
-                input.field("outer", outer);
-                input.field_or("squared", &(*falloff == Falloff::Squared), &false);
-            }
+        if let Self::Sun { direction, irradiance, angle } = self {
+            input.tag("sun");
+            input.field("direction", direction);
+            input.field("irradiance", irradiance);
+            input.field_or("angle", angle, &0.0_f32);
+        }
+        let Some(PunctualLight { position, intensity, range, cone }) = &self.as_punctual() else { return };
+        input.tag(if cone.is_some() { "spot" } else { "point" });
+        input.field("range", range);
+        input.field("position", position);
+        input.field("direction", &cone.map(|cone| cone.direction));
+        input.field("intensity", intensity);
+        if let Some(SpotCone { direction: _, inner, outer, falloff }) = cone {
+            input.field("inner", inner);
+            input.field("outer", outer);
+            input.field_or("squared", &(*falloff == Falloff::Squared), &false);
         }
     }
 }
@@ -180,6 +173,7 @@ impl Encode for Pbr {
             roughness,
             ior,
             specular,
+            specular_texture,
             specular_color,
             transmission,
             volume,
@@ -194,8 +188,8 @@ impl Encode for Pbr {
         input.field_or("metallic", metallic, &plain(0.0));
         input.field_or("roughness", roughness, &plain(0.5));
         input.field_or("ior", ior, &1.5_f32);
-        input.field_or("specular", &specular.value, &1.0_f32);
-        input.field("specular_texture", &specular.texture);
+        input.field_or("specular", specular, &1.0_f32);
+        input.field("specular_texture", specular_texture);
         input.field_or("specular_color", specular_color, &Textured::from(Vec3::ONE));
         input.field_or("transmission", transmission, &plain(0.0));
         input.field("volume", volume);

@@ -2,7 +2,7 @@ use super::input::HashInput;
 use super::*;
 use crate::mesh::Mesh;
 use crate::scene::{Alpha, Background, Environment, Glass, Light, MaterialId, Node, NodeId, Pbr, PixelFilter};
-use crate::scene::{Falloff, TextureFilter, UvSet};
+use crate::scene::{Falloff, PunctualLight, TextureFilter, UvSet};
 use crate::scene::{Projection, Relief, Surface, Texture, Wrap};
 use glam::{Affine2, DAffine3, Vec2, Vec3, Vec4};
 use image::{GrayAlphaImage, GrayImage, ImageBuffer, LumaA, RgbaImage};
@@ -28,7 +28,7 @@ fn scene() -> Scene {
     let mesh = scene.add_mesh(Mesh::new(vec![Vec3::ZERO, Vec3::X, Vec3::Y], vec![[0, 1, 2]]));
     let lights = vec![
         Light::Sun { direction: DVec3::Y, irradiance: Vec3::ONE, angle: 0.5 },
-        Light::Point { position: DVec3::X, intensity: Vec3::ONE, range: None },
+        Light::Point { position: DVec3::X, intensity: Vec3::ONE },
         spot(DVec3::Z, DVec3::Y, Vec3::ONE, 10.0, 20.0),
     ];
     scene.place(Node { mesh: Some(mesh), material: Some(material), lights, ..Node::default() });
@@ -150,19 +150,11 @@ fn each_field_of_a_node_and_a_light_counts() {
             |it| it.lights[0] = Light::Sun { direction: DVec3::X, irradiance: Vec3::ONE, angle: 0.5 },
             |it| it.lights[0] = Light::Sun { direction: DVec3::Y, irradiance: Vec3::X, angle: 0.5 },
             |it| it.lights[0] = Light::Sun { direction: DVec3::Y, irradiance: Vec3::ONE, angle: 0.0 },
-            |it| it.lights[1] = Light::Point { position: DVec3::Y, intensity: Vec3::ONE, range: None },
-            |it| it.lights[1] = Light::Point { position: DVec3::X, intensity: Vec3::X, range: None },
-            |it| it.lights[1] = Light::Point { position: DVec3::X, intensity: Vec3::ONE, range: Some(1.0) },
-            |it| {
-                if let Light::Spot { range, .. } = &mut it.lights[2] {
-                    *range = Some(1.0);
-                }
-            },
-            |it| {
-                if let Light::Spot { falloff, .. } = &mut it.lights[2] {
-                    *falloff = Falloff::Squared;
-                }
-            },
+            |it| it.lights[1] = Light::Point { position: DVec3::Y, intensity: Vec3::ONE },
+            |it| it.lights[1] = Light::Point { position: DVec3::X, intensity: Vec3::X },
+            |it| edit_light(&mut it.lights[1], |light| light.range = Some(1.0)),
+            |it| edit_light(&mut it.lights[2], |light| light.range = Some(1.0)),
+            |it| edit_light(&mut it.lights[2], |light| light.cone.as_mut().unwrap().falloff = Falloff::Squared),
             |it| it.lights[2] = spot(DVec3::X, DVec3::Y, Vec3::ONE, 10.0, 20.0),
             |it| it.lights[2] = spot(DVec3::Z, DVec3::X, Vec3::ONE, 10.0, 20.0),
             |it| it.lights[2] = spot(DVec3::Z, DVec3::Y, Vec3::X, 10.0, 20.0),
@@ -172,8 +164,14 @@ fn each_field_of_a_node_and_a_light_counts() {
     );
 }
 
+fn edit_light(light: &mut Light, edit: fn(&mut PunctualLight)) {
+    let mut punctual = light.as_punctual().unwrap();
+    edit(&mut punctual);
+    *light = punctual.into();
+}
+
 fn spot(position: DVec3, direction: DVec3, intensity: Vec3, inner: f32, outer: f32) -> Light {
-    Light::Spot { position, direction, intensity, range: None, inner, outer, falloff: Falloff::Smooth }
+    Light::Spot { position, direction, intensity, inner, outer }
 }
 
 #[test]
@@ -234,8 +232,8 @@ fn each_field_of_a_material_counts() {
             |it| it.metallic.texture = Some(Texture::new(bitmap())),
             |it| it.roughness.value = 0.25,
             |it| it.ior = 0.25,
-            |it| it.specular.value = 0.25,
-            |it| it.specular.texture = Some(Texture::new(bitmap())),
+            |it| it.specular = 0.25,
+            |it| it.specular_texture = Some(Texture::new(bitmap())),
             |it| it.specular_color.value = Vec3::X,
             |it| it.transmission.value = 0.25,
             |it| it.volume = Some(Vec3::ZERO),

@@ -50,7 +50,7 @@ fn parameters(material: &Material, point: &MeshPoint) -> Parameters {
         roughness: pbr.roughness.at(uv),
         dielectric_f0: (pbr.specular_color.at(uv) * untinted_f0).min(Vec3::ONE),
         metallic: pbr.metallic.at(uv) / opaque_share.max(1e-6),
-        specular: pbr.specular.at(uv),
+        specular: pbr.specular_at(uv),
         coat: pbr.coat.at(uv),
         coat_roughness: pbr.coat_roughness.at(uv),
         ..Default::default()

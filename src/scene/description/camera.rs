@@ -106,7 +106,9 @@ impl Camera {
         let is_positive = |value: f64| value > 0.0 && fits_f32(value);
         let focus = self.focus.unwrap_or(self.from.distance(self.at));
         let fault = match self.projection {
-            _ if !(self.from.is_finite() && self.at.is_finite() && self.up.is_finite()) => "is not at a finite place",
+            _ if ![self.from, self.at, self.up].iter().all(|point| point.as_vec3().is_finite()) => {
+                "is not at a finite place"
+            }
             _ if (self.at - self.from).try_normalize().is_none() => "is on its own target: `from` equals `at`",
             Projection::Perspective { fov } if !(fov > 0.0 && fov < 180.0) => "needs a `fov` between 0 and 180",
             Projection::Orthographic { height } if !is_positive(height) => "needs a `height` above 0",

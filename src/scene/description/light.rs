@@ -27,8 +27,6 @@ pub enum Light {
         position: DVec3,
         /// Per steradian.
         intensity: Vec3,
-        /// The distance at which the light is gone. Within it, `1 - (distance / range)^4` of the light is left.
-        range: Option<f32>,
     },
     /// Light from a point, within a cone.
     Spot {
@@ -38,20 +36,45 @@ pub enum Light {
         direction: DVec3,
         /// Per steradian, within `inner`.
         intensity: Vec3,
-        /// As for a point light.
-        range: Option<f32>,
         /// Degrees from the axis at which the light starts to fade.
         inner: f32,
         /// Degrees from the axis at which it is gone.
         outer: f32,
-        /// How it fades between the two.
-        falloff: Falloff,
     },
+    /// Light from a point, with more choices than the two above have.
+    Punctual(PunctualLight),
+}
+
+/// Any light from a point. More fields may come, so end a literal in `..Default::default()`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct PunctualLight {
+    /// Where it is.
+    pub position: DVec3,
+    /// Per steradian, within the cone's `inner` angle.
+    pub intensity: Vec3,
+    /// The distance at which the light is gone. Within it, `1 - (distance / range)^4` of the light is left.
+    pub range: Option<f32>,
+    /// Without one, it shines alike in all directions.
+    pub cone: Option<SpotCone>,
+}
+
+/// The directions that a spot light shines in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SpotCone {
+    /// Its axis.
+    pub direction: DVec3,
+    /// Degrees from the axis at which the light starts to fade.
+    pub inner: f32,
+    /// Degrees from the axis at which it is gone.
+    pub outer: f32,
+    /// How it fades between the two.
+    pub falloff: Falloff,
 }
 
 /// How a spot light fades, where `t` runs with the cosine from 0 at its outer angle to 1 at its inner one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Falloff {
     /// A smooth step
     #[default]
@@ -60,30 +83,57 @@ pub enum Falloff {
     Squared,
 }
 
+impl From<PunctualLight> for Light {
+    /// The plainest variant that says the same.
+    fn from(light: PunctualLight) -> Self {
+        let PunctualLight { position, intensity, range, cone } = light;
+        match cone {
+            None if range.is_none() => Self::Point { position, intensity },
+            Some(SpotCone { direction, inner, outer, falloff: Falloff::Smooth }) if range.is_none() => {
+                Self::Spot { position, direction, intensity, inner, outer }
+            }
+            _ => Self::Punctual(light),
+        }
+    }
+}
+
 impl Light {
+    /// Any light but a sun, in one form.
+    pub fn as_punctual(&self) -> Option<PunctualLight> {
+        match *self {
+            Self::Sun { .. } => None,
+            Self::Point { position, intensity } => Some(PunctualLight { position, intensity, range: None, cone: None }),
+            Self::Spot { position, direction, intensity, inner, outer } => {
+                let cone = SpotCone { direction, inner, outer, falloff: Falloff::Smooth };
+                Some(PunctualLight { position, intensity, range: None, cone: Some(cone) })
+            }
+            Self::Punctual(light) => Some(light),
+        }
+    }
+
     pub(super) fn validate(&self) -> Result<()> {
-        if let Self::Point { range: Some(range), .. } | Self::Spot { range: Some(range), .. } = *self {
+        if let Self::Sun { direction, irradiance, angle } = *self {
+            ranges::direction("direction", direction)?;
+            ranges::color("irradiance", irradiance)?;
+            ranges::angle("angle", angle)?;
+        }
+        self.as_punctual().map_or(Ok(()), |light| light.validate())
+    }
+}
+
+impl PunctualLight {
+    fn validate(&self) -> Result<()> {
+        let Self { position, intensity, range, cone } = *self;
+        ranges::point("position", position)?;
+        ranges::color("intensity", intensity)?;
+        if let Some(range) = range {
             ranges::positive("range", range)?;
         }
-        match *self {
-            Self::Sun { direction, irradiance, angle } => {
-                ranges::direction("direction", direction)?;
-                ranges::color("irradiance", irradiance)?;
-                ranges::angle("angle", angle)
-            }
-            Self::Point { position, intensity, range: _ } => {
-                ranges::point("position", position)?;
-                ranges::color("intensity", intensity)
-            }
-            Self::Spot { position, direction, intensity, range: _, inner, outer, falloff: _ } => {
-                ranges::point("position", position)?;
-                ranges::direction("direction", direction)?;
-                ranges::color("intensity", intensity)?;
-                ranges::angle("inner", inner)?;
-                ranges::angle("outer", outer)?;
-                ranges::require(outer > 0.0 && outer >= inner, "outer", "above 0 and at least `inner`", &outer)
-            }
-        }
+        let Some(SpotCone { direction, inner, outer, falloff: _ }) = cone else { return Ok(()) };
+        ranges::direction("direction", direction)?;
+        ranges::angle("inner", inner)?;
+        ranges::angle("outer", outer)?;
+        ranges::require(outer > 0.0 && outer >= inner, "outer", "above 0 and at least `inner`", &outer)
     }
 }
 

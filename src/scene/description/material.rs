@@ -1,7 +1,7 @@
 //! What surfaces are made of.
 
 use super::ranges;
-use super::texture::{TexelSign, Texture, Textured};
+use super::texture::{TexelSign, Texture, Textured, Uvs};
 use crate::{Error, Result};
 use glam::Vec3;
 
@@ -65,17 +65,9 @@ impl Material {
     /// Every texture that it uses.
     pub fn textures(&self) -> impl Iterator<Item = &Texture> {
         let mut all = vec![self.color.texture.as_ref(), self.emission.texture.as_ref()];
-        if let Surface::Pbr(pbr) = &self.surface {
-            for number in
-                [&pbr.metallic, &pbr.roughness, &pbr.transmission, &pbr.coat, &pbr.coat_roughness, &pbr.opacity]
-            {
-                all.push(number.texture.as_ref());
-            }
-            if let Some(Relief::Normals { map, .. } | Relief::Bump { map, .. }) = &pbr.relief {
-                all.push(Some(map));
-            }
-            all.push(pbr.specular.texture.as_ref());
-            all.push(pbr.specular_color.texture.as_ref());
+        match &self.surface {
+            Surface::Pbr(pbr) => all.extend(pbr.textures()),
+            Surface::Diffuse | Surface::Metal { .. } | Surface::Glass(_) | Surface::ShadowCatcher => {}
         }
         all.into_iter().flatten()
     }
@@ -168,7 +160,9 @@ pub struct Pbr {
     /// The dielectric's index of refraction, which sets how much it reflects.
     pub ior: f32,
     /// A factor from 0 to 1 on the dielectric's reflection.
-    pub specular: Textured<f32>,
+    pub specular: f32,
+    /// An image that multiplies `specular`.
+    pub specular_texture: Option<Texture>,
     /// A factor on what the dielectric reflects head on. It may be over 1, and the product stops at 1.
     pub specular_color: Textured<Vec3>,
     /// The share of the dielectric that is glass, tinted by the base colour, and not diffuse.
@@ -190,6 +184,43 @@ pub struct Pbr {
 }
 
 impl Pbr {
+    /// The factor on the dielectric's reflection, at a mesh's texture coordinates.
+    #[inline]
+    pub fn specular_at(&self, uv: impl Into<Uvs>) -> f32 {
+        self.specular_texture.as_ref().map_or(self.specular, |texture| self.specular * texture.number(uv))
+    }
+
+    /// Checkpoints know images by this list, so every field is named.
+    fn textures(&self) -> [Option<&Texture>; 9] {
+        let Self {
+            metallic,
+            roughness,
+            ior: _,
+            specular: _,
+            specular_texture,
+            specular_color,
+            transmission,
+            volume: _,
+            priority: _,
+            coat,
+            coat_roughness,
+            relief,
+            alpha: _,
+            opacity,
+        } = self;
+        [
+            metallic.texture.as_ref(),
+            roughness.texture.as_ref(),
+            transmission.texture.as_ref(),
+            coat.texture.as_ref(),
+            coat_roughness.texture.as_ref(),
+            opacity.texture.as_ref(),
+            relief.as_ref().map(|(Relief::Normals { map, .. } | Relief::Bump { map, .. })| map),
+            specular_texture.as_ref(),
+            specular_color.texture.as_ref(),
+        ]
+    }
+
     fn validate(&self) -> Result<()> {
         // Every field is named, so that a new one cannot be forgotten.
         let Self {
@@ -197,6 +228,7 @@ impl Pbr {
             roughness,
             ior,
             specular,
+            specular_texture,
             specular_color,
             transmission,
             volume,
@@ -210,7 +242,7 @@ impl Pbr {
         metallic.validate("metallic")?;
         roughness.validate("roughness")?;
         ranges::positive("ior", *ior)?;
-        specular.validate("specular")?;
+        Textured { value: *specular, texture: specular_texture.clone() }.validate("specular")?;
         specular_color.validate("specular_color")?;
         transmission.validate("transmission")?;
         if let Some(absorption) = volume {
@@ -236,7 +268,8 @@ impl Default for Pbr {
             metallic: 0.0.into(),
             roughness: 0.5.into(),
             ior: 1.5,
-            specular: 1.0.into(),
+            specular: 1.0,
+            specular_texture: None,
             specular_color: Vec3::ONE.into(),
             transmission: 0.0.into(),
             volume: None,

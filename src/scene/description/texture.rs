@@ -200,6 +200,12 @@ impl Texture {
     }
 
     /// `field` is the material's field that holds the texture.
+    /// The stored number in the texture's own channel. A channel past the last reads as 0.
+    #[inline]
+    pub(super) fn number(&self, uv: impl Into<Uvs>) -> f32 {
+        self.data(uv).to_array().get(self.channel).copied().unwrap_or(0.0)
+    }
+
     pub(super) fn validate(&self, field: &str, sign: TexelSign) -> Result<()> {
         let Self { bitmap, transform, wrap: _, channel, filter: _, uv_set: _ } = self;
         if *channel > 3 {
@@ -272,9 +278,7 @@ impl Textured<f32> {
     /// The number at a mesh's texture coordinates. A channel past the last reads as 0.
     #[inline]
     pub fn at(&self, uv: impl Into<Uvs>) -> f32 {
-        let Some(texture) = &self.texture else { return self.value };
-        let channels = texture.data(uv).to_array();
-        self.value * channels.get(texture.channel).unwrap_or(&0.0)
+        self.texture.as_ref().map_or(self.value, |texture| self.value * texture.number(uv))
     }
 
     pub(super) fn validate(&self, field: &str) -> Result<()> {

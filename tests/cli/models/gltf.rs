@@ -1,7 +1,7 @@
 use super::asset::Asset;
 use super::*;
 use raywright::glam::{Vec2, Vec4};
-use raywright::scene::{Alpha, Falloff, Light, Projection, Scene, Wrap};
+use raywright::scene::{Alpha, Falloff, Light, Projection, PunctualLight, Scene, SpotCone, Wrap};
 use serde_json::{Value, json};
 
 #[track_caller]
@@ -141,15 +141,8 @@ fn cameras_and_lights_follow_their_nodes() {
     assert_eq!(camera.axes().z_axis, DVec3::Z);
     assert_eq!(camera.projection, Projection::Perspective { fov: 0.5_f64.to_degrees() });
     let intensity = Vec3::new(4.0, 2.0, 0.0);
-    let spot = Light::Spot {
-        position: DVec3::ZERO,
-        direction: DVec3::NEG_Z,
-        intensity,
-        range: None,
-        inner: 0.0,
-        outer: 45.0,
-        falloff: Falloff::Squared,
-    };
+    let cone = SpotCone { direction: DVec3::NEG_Z, inner: 0.0, outer: 45.0, falloff: Falloff::Squared };
+    let spot = Light::Punctual(PunctualLight { intensity, cone: Some(cone), ..Default::default() });
     let lights: Vec<Light> = scene.nodes.iter().flat_map(|node| node.lights.clone()).collect();
     assert_eq!(lights, [spot]);
 }
@@ -304,7 +297,7 @@ fn lights_have_one_unit_whoever_wrote_them() {
         let mut asset = Asset::square();
         asset.json["asset"]["generator"] = generator.into();
         asset.light(json!({"type": "point", "intensity": intensity}), [0.0; 3]);
-        let expected = Light::Point { position: DVec3::ZERO, intensity: Vec3::splat(intensity), range: None };
+        let expected = Light::Point { position: DVec3::ZERO, intensity: Vec3::splat(intensity) };
         assert_eq!(scene(&asset).nodes.last().unwrap().lights, [expected]);
     }
 }

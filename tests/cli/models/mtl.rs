@@ -40,7 +40,7 @@ fn a_colour_alone_is_diffuse() {
 #[test]
 fn highlights_and_the_pbr_extension_reach_the_material() {
     let plastic = material("Ks 0.25; Ns 30; Ni 1.3; Ke 6 5 4");
-    assert_eq!(*pbr(&plastic), Pbr { roughness: 0.5.into(), specular: 0.5.into(), ior: 1.3, ..Pbr::default() });
+    assert_eq!(*pbr(&plastic), Pbr { roughness: 0.5.into(), specular: 0.5, ior: 1.3, ..Pbr::default() });
     assert_eq!(plastic.emission.value, Vec3::new(6.0, 5.0, 4.0));
     let expected = Pbr {
         roughness: 0.3.into(),
@@ -183,7 +183,7 @@ fn options_may_stand_on_either_side_of_the_file() {
 fn ks_and_its_map_colour_the_highlight() {
     let head_on = |material: &Material| {
         let pbr = pbr(material);
-        [0.25, 0.75].map(|u| Vec2::new(u, 0.5)).map(|uv| pbr.specular_color.at(uv) * pbr.specular.at(uv))
+        [0.25, 0.75].map(|u| Vec2::new(u, 0.5)).map(|uv| pbr.specular_color.at(uv) * pbr.specular_at(uv))
     };
     for ks in ["", "Ks 0", "Ks 0.5"] {
         assert_eq!(head_on(&material(&format!("Ns 100; {ks}; map_Ks color.png"))), [Vec3::X, Vec3::Y], "{ks}");

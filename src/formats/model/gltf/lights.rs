@@ -2,7 +2,7 @@
 
 use super::document::{GltfDocument, missing_object};
 use crate::Result;
-use crate::scene::{Falloff, Light};
+use crate::scene::{Falloff, Light, PunctualLight, SpotCone};
 use glam::{DVec3, Vec3};
 use gltf::json;
 use gltf::json::extensions::scene::khr_lights_punctual as punctual;
@@ -30,12 +30,13 @@ fn convert(json: &punctual::Light) -> Option<Light> {
     let range = json.range.filter(|&range| range > 0.0 && range.is_finite());
     Some(match light_type {
         punctual::Type::Directional => Light::Sun { direction, irradiance: intensity, angle: 0.0 },
-        punctual::Type::Point => Light::Point { position, intensity, range },
+        punctual::Type::Point => PunctualLight { position, intensity, range, cone: None }.into(),
         punctual::Type::Spot => {
             let spot = json.spot.as_ref();
             let outer = spot.map_or(45.0, |spot| spot.outer_cone_angle.to_degrees()).clamp(1e-3, 90.0);
             let inner = spot.map_or(0.0, |spot| spot.inner_cone_angle.to_degrees()).clamp(0.0, outer);
-            Light::Spot { position, direction, intensity, range, inner, outer, falloff: Falloff::Squared }
+            let cone = SpotCone { direction, inner, outer, falloff: Falloff::Squared };
+            PunctualLight { position, intensity, range, cone: Some(cone) }.into()
         }
     })
 }

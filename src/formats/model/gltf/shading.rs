@@ -65,7 +65,7 @@ impl<'a> MaterialConverter<'a> {
             None => self.base_color(core.base_color_factor.0, &core.base_color_texture)?,
         };
         let mut pbr = match specular_glossiness {
-            _ if unlit => Pbr { specular: 0.0.into(), ..Pbr::default() },
+            _ if unlit => Pbr { specular: 0.0, ..Pbr::default() },
             Some(extension) => self.specular_glossiness(extension)?,
             None => self.metallic_roughness(core)?,
         };
@@ -176,10 +176,12 @@ impl<'a> MaterialConverter<'a> {
     }
 
     fn apply_specular(&mut self, pbr: &mut Pbr, json: &Specular) -> Result<()> {
-        pbr.specular = self.textured_fraction(json.specular_factor.0, &json.specular_texture, ALPHA)?;
+        let specular = self.textured_fraction(json.specular_factor.0, &json.specular_texture, ALPHA)?;
         let factor = json.specular_color_factor.0.into();
         pbr.specular_color = self.specular_color(factor, &json.specular_color_texture, pbr.ior)?;
-        let is_plain = pbr.specular == 1.0.into() && pbr.specular_color == Vec3::ONE.into();
+        let is_plain = specular == 1.0.into() && pbr.specular_color == Vec3::ONE.into();
+        pbr.specular = specular.value;
+        pbr.specular_texture = specular.texture;
         if pbr.transmission.value > 0.0 && !is_plain {
             self.left_out.push("KHR_materials_specular on glass".to_owned());
         }

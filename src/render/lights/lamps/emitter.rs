@@ -7,9 +7,9 @@ use crate::math::record::{Flag, record};
 use crate::math::{Aabb, Vectors, as_key};
 use crate::render::lights::sample::LightSample;
 use crate::render::mesh_point::MeshPoint;
-use crate::scene::{Falloff, Light, Material, MaterialId, MeshId, Scene, handedness};
+use crate::scene::{Falloff, Light, Material, MaterialId, MeshId, PunctualLight, Scene, handedness};
 use fearless_simd::prelude::*;
-use glam::{Affine3A, DAffine3, DVec3, Vec3, Vec3A};
+use glam::{Affine3A, DAffine3, DVec3, Vec2, Vec3, Vec3A};
 
 /// A shadow ray ends this far before its lamp, as a share of the numbers that place the lamp.
 const CLEARANCE: f32 = 16.0 * f32::EPSILON;
@@ -80,25 +80,23 @@ impl Emitter {
 
     /// `None` for a sun.
     pub fn point(light: &Light, transform: &DAffine3) -> Option<Self> {
-        let new = |position: DVec3, axis: DVec3, intensity: Vec3, cone: Vec3| {
-            let position = transform.transform_point3(position).as_vec3();
-            let axis = transform.transform_vector3(axis).normalize_or_zero().as_vec3();
-            let shape = Spot { position, axis, cone }.into_shape();
-            Self { shape, color: intensity, is_point: true.into(), ..Default::default() }
-        };
+        let PunctualLight { position, intensity, range, cone } = light.as_punctual()?;
         let cosine = |degrees: f32| libm::cosf(degrees.to_radians());
-        let inverse = |range: Option<f32>| range.map_or(0.0, f32::recip);
-        match *light {
-            Light::Sun { .. } => None,
-            // Its cone takes in every direction.
-            Light::Point { position, intensity, range } => {
-                Some(new(position, DVec3::ZERO, intensity, Vec3::new(-1.0, -2.0, inverse(range))))
-            }
-            Light::Spot { position, direction, intensity, range, inner, outer, falloff } => {
-                let spot = new(position, direction, intensity, Vec3::new(cosine(inner), cosine(outer), inverse(range)));
-                Some(Self { fades_squared: (falloff == Falloff::Squared).into(), ..spot })
-            }
-        }
+        // With these cosines, a cone takes in every direction.
+        let cosines = cone.map_or(Vec2::new(-1.0, -2.0), |cone| Vec2::new(cosine(cone.inner), cosine(cone.outer)));
+        let axis = cone.map_or(DVec3::ZERO, |cone| cone.direction);
+        let spot = Spot {
+            position: transform.transform_point3(position).as_vec3(),
+            axis: transform.transform_vector3(axis).normalize_or_zero().as_vec3(),
+            cone: cosines.extend(range.map_or(0.0, f32::recip)),
+        };
+        Some(Self {
+            shape: spot.into_shape(),
+            color: intensity,
+            is_point: true.into(),
+            fades_squared: cone.is_some_and(|cone| cone.falloff == Falloff::Squared).into(),
+            ..Default::default()
+        })
     }
 
     /// Equal for triangles that lie in one place and shine the same way, however their corners are listed.

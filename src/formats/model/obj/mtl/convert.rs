@@ -119,8 +119,13 @@ impl<'a> MtlConverter<'a> {
         }
         let transmission = 1.0 - self.mtl.opacity();
         *color = color.lerp(tint, transmission);
-        let pane =
-            Pbr { transmission: transmission.into(), roughness: roughness.into(), specular: 1.0.into(), ..self.pbr() };
+        let pane = Pbr {
+            transmission: transmission.into(),
+            roughness: roughness.into(),
+            specular: 1.0,
+            specular_texture: None,
+            ..self.pbr()
+        };
         Surface::Pbr(Box::new(pane))
     }
 
@@ -131,7 +136,8 @@ impl<'a> MtlConverter<'a> {
         let transmission = mtl.transmission();
         Pbr {
             metallic: self.packed_scalar(MapKind::Metallic, Channel::BLUE).unwrap_or(mtl.metallic().into()),
-            specular,
+            specular: specular.value,
+            specular_texture: specular.texture,
             specular_color,
             roughness: self.roughness(),
             ior: mtl.ior(),
