@@ -5,7 +5,8 @@ use super::input::StudioFlags;
 use super::outcome::Outcome;
 use raywright::formats::scene_file::{Template, Up};
 use raywright::formats::{self, LoadOptions, model};
-use raywright::jobs::starter;
+use raywright::jobs::{self, starter};
+use raywright::math::Isa;
 use raywright::{Error, Result};
 use std::path::{Path, PathBuf};
 
@@ -40,6 +41,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let mut loaded = formats::load(model, &LoadOptions { up: *up, ..LoadOptions::default() })?;
     console::warnings(&loaded.warnings);
     studio.furnish(&mut loaded)?;
+    jobs::expose(&mut loaded.scene, None, Isa::default())?;
     let sky_file = studio.sky_file().map(|path| starter::relative_path(&output, path)).transpose()?;
     let model = &starter::relative_path(&output, model)?;
     let template =

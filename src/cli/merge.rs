@@ -55,6 +55,10 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     for path in &arguments.output {
         image_file::save(path, &picture, finish.encoding())?;
     }
+    if picture.is_unlit() && unfinished.is_empty() && parts.plan().crop.is_none() {
+        let advice = "render the scene with --quick and without --shard to learn why";
+        console::warning(&Error::new(format!("no light reaches the camera; {advice}")));
+    }
     if !arguments.quiet {
         console::note(format_args!("Wrote {}: {}x{}", listed(&arguments.output), picture.size.x, picture.size.y));
     }

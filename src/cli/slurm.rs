@@ -101,12 +101,13 @@ fn check(arguments: &Arguments, folder: &Path) -> Result<()> {
         Denoiser::load()?;
     }
     let mut loaded = flags.input.load(&arguments.scene)?;
-    let plan = flags.plan(&mut loaded.scene.settings)?;
+    let mut plan = flags.plan(&mut loaded.scene.settings)?;
     flags.studio.furnish(&mut loaded)?;
     for path in &arguments.output {
         check_not_input(path, &loaded.files)?;
     }
     let Some(index) = (0..arguments.shards).find(|&index| part(folder, index).exists()) else { return Ok(()) };
+    flags.expose(&mut loaded, None, arguments.tracing.cpu.simd, &mut plan)?;
     let shard = Some(Shard { index, count: arguments.shards });
     Checkpoints::new(&loaded.scene, Plan { shard, ..plan }).check(&part(folder, index))
 }

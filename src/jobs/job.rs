@@ -2,17 +2,18 @@
 
 use super::build::BuiltScene;
 use super::checkpoint::Resumed;
+use super::darkness;
 use super::denoise::Denoiser;
 use super::passes::{self, Pace, Reporter, Status};
 use super::plan::Plan;
 use super::setup::{JobSetup, JobView};
-use super::turntable::Turntable;
-use crate::Result;
+use super::turntable::{Turntable, camera_of};
 use crate::formats::image_file;
 use crate::math::Isa;
 use crate::picture::Picture;
 use crate::render::{Film, Renderer, TracedPath};
 use crate::scene::{Camera, Drawn, Scene, Settings, Studio, Survey, World};
+use crate::{Error, Result};
 use glam::UVec2;
 use std::borrow::Cow;
 use std::fmt;
@@ -49,7 +50,7 @@ fn render_borrowed(scene: &Scene, report: Reporter) -> Result<Picture> {
     }
     let plan = Plan::new(&scene.settings);
     let mut film = plan.film(&scene.settings)?;
-    let world = World::new(&scene, Isa::default())?;
+    let world = World::for_camera(&scene, &camera_of(&scene)?, Isa::default())?;
     let _ = passes::refine(&Renderer::new(&world)?, &mut film, plan.goal, Pace::Automatic, report);
     Ok(film.develop())
 }
@@ -65,9 +66,10 @@ fn needs_studio(scene: &Scene) -> Result<bool> {
 
 /// A scene, its build, and the film that is being rendered of it.
 ///
-/// The camera, the settings and the [`Plan`] may change at any time, and nothing is built again. The film keeps its
-/// samples if they still count, as when there are to be more of them, and else starts empty. Either way the finished
-/// picture has the bytes that a new job would give. A change that fails leaves the job as it was.
+/// The camera, the settings and the [`Plan`] may change at any time. Nothing is built again, unless the scene is vast
+/// beside the view and the camera needs [precision](World::for_camera) elsewhere. The film keeps its samples if they
+/// still count, as when there are to be more of them, and else starts empty. Either way the finished picture has the
+/// bytes that a new job would give. A change that fails leaves the job as it was.
 ///
 /// ```
 /// use raywright::glam::DVec3;
@@ -103,10 +105,9 @@ pub struct RenderJob {
 impl JobSetup {
     /// Checks the scene and builds it, on all cores. `isa` caps the instruction set.
     pub fn build(self, isa: Isa) -> Result<RenderJob> {
-        let built = BuiltScene::new(Arc::clone(&self.scene), isa)?;
-        let mut job = RenderJob { setup: self, built };
-        job.aim()?;
-        Ok(job)
+        let camera = self.view.camera_of_frame(self.frame);
+        let built = BuiltScene::new(Arc::clone(&self.scene), &camera, &self.view.settings, isa)?;
+        Ok(RenderJob { setup: self, built })
     }
 }
 
@@ -127,7 +128,7 @@ impl RenderJob {
         JobSetup::new(scene, plan)?.build(Isa::default())
     }
 
-    /// The scene as it was built. The job's own [camera](Self::camera) and [settings](Self::settings) may differ.
+    /// The scene as it was given and furnished. The job's own [camera](Self::camera) and [settings](Self::settings) may differ.
     pub fn scene(&self) -> &Arc<Scene> {
         &self.setup.scene
     }
@@ -234,6 +235,11 @@ impl RenderJob {
     /// Traces a pixel's first samples exactly as a render does, and says what each met.
     pub fn inspect(&self, pixel: UVec2, samples: u32) -> Result<Vec<TracedPath>> {
         self.built.renderer().inspect(pixel, samples)
+    }
+
+    /// If no light reaches the camera in one of the job's pictures, a warning that names the cause and the cure.
+    pub fn explain_darkness(&self, picture: &Picture) -> Result<Option<Error>> {
+        darkness::explain(picture, self.built.renderer(), &self.settings())
     }
 
     pub(super) fn refine_at(&mut self, pace: Pace, report: Reporter) -> ControlFlow<()> {

@@ -148,6 +148,7 @@ struct StoredTone {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum StoredCurve {
+    Natural,
     Neutral,
     Clip,
     Agx,
@@ -178,6 +179,7 @@ impl StoredPlan {
 impl StoredFinish {
     fn new(Finish { tone: Tone { exposure, curve }, sixteen_bit, layers, denoise }: Finish) -> Self {
         let curve = match curve {
+            ToneCurve::Natural => StoredCurve::Natural,
             ToneCurve::Neutral => StoredCurve::Neutral,
             ToneCurve::Clip => StoredCurve::Clip,
             ToneCurve::Agx => StoredCurve::Agx,
@@ -188,6 +190,7 @@ impl StoredFinish {
     fn finish(self) -> Finish {
         let Self { tone: StoredTone { exposure, curve }, sixteen_bit, layers, denoise } = self;
         let curve = match curve {
+            StoredCurve::Natural => ToneCurve::Natural,
             StoredCurve::Neutral => ToneCurve::Neutral,
             StoredCurve::Clip => ToneCurve::Clip,
             StoredCurve::Agx => ToneCurve::Agx,

@@ -5,6 +5,7 @@
 //! | render a scene once | [`render`] |
 //! | render it again and again, with other cameras, sizes or seeds | [`RenderJob`] |
 //! | render to files, with checkpoints, a time limit or a turntable | [`RenderJob::run`] |
+//! | set a bare model's exposure by its own lights | [`expose`] |
 //! | join the parts of shards | [`Parts`] |
 //! | name outputs as the program does | [`outputs`] |
 
@@ -12,7 +13,9 @@ pub mod bench;
 mod build;
 mod checkpoint;
 pub mod comparison;
+mod darkness;
 mod denoise;
+mod exposure;
 mod fingerprint;
 mod frames;
 mod goal;
@@ -26,6 +29,7 @@ pub mod outputs;
 mod passes;
 mod pinhole;
 mod plan;
+mod probe;
 mod region;
 pub mod regression;
 mod run;
@@ -38,6 +42,7 @@ pub mod watch;
 
 pub use checkpoint::{Checkpoints, Resumed};
 pub use denoise::Denoiser;
+pub use exposure::expose;
 pub use goal::Goal;
 pub use job::{RenderJob, render};
 pub use merge::Parts;

@@ -57,6 +57,8 @@ pub struct RunReport {
     pub stop: Option<Stop>,
     /// If it ended early, the file to give as [`RunOptions::checkpoint`](super::RunOptions::checkpoint) to go on.
     pub resume_from: Option<PathBuf>,
+    /// What is likely to be wrong with a finished picture, such as why no light reaches it.
+    pub warnings: Vec<Error>,
     /// What it traced, without what a checkpoint held.
     pub work: Progress,
     /// The wall time spent on samples.

@@ -85,8 +85,8 @@ impl Plan {
             "a turntable needs at least one frame"
         } else if self.frames.is_some() && self.shard.is_some() {
             "a turntable cannot be sharded"
-        } else if !self.finish.tone.exposure.is_finite() {
-            "`exposure` must be a finite number"
+        } else if !self.finish.tone.is_valid() {
+            "`exposure` must be a number from -100 to 100"
         } else {
             return Ok(());
         };

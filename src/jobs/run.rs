@@ -248,13 +248,30 @@ impl RenderRun<'_> {
     }
 
     /// Writes the outputs for the last time. It breaks if an interruption has cut denoising short.
-    fn write_last(&self, outputs: &[PathBuf], is_interrupted: bool) -> Result<ControlFlow<()>> {
+    fn write_last(&mut self, outputs: &[PathBuf], is_interrupted: bool) -> Result<ControlFlow<()>> {
         let denoiser = if is_interrupted { None } else { self.denoiser.as_ref() };
         let Some((picture, flow)) = self.write(outputs, denoiser)? else { return Ok(Continue(())) };
         if !is_interrupted {
             self.observer.picture_written(&picture);
+            self.warn_if_dark(picture)?;
         }
         Ok(flow)
+    }
+
+    /// A crop or an unfinished picture may be dark where the whole is not.
+    fn warn_if_dark(&mut self, mut picture: Picture) -> Result<()> {
+        let plan = self.job.plan();
+        if plan.crop.is_some() || !self.report.warnings.is_empty() {
+            return Ok(());
+        }
+        // A denoiser leaves no pixel quite black.
+        if self.denoiser.is_some() {
+            picture = self.job.film().develop();
+        }
+        if picture.is_unlit() && plan.goal.is_reached(self.job.film()) {
+            self.report.warnings.extend(self.job.explain_darkness(&picture)?);
+        }
+        Ok(())
     }
 
     /// Writes a shard's part, or else the pictures. For those it returns what `Plan::develop` gave.

@@ -112,6 +112,11 @@ impl Aabb {
 }
 
 impl DAabb {
+    /// The distance between the nearest points of two boxes; infinite if either is empty.
+    pub(crate) fn gap(self, other: Self) -> f64 {
+        (self.min - other.max).max(other.min - self.max).max(DVec3::ZERO).length()
+    }
+
     /// The point of the box nearest the origin. Subtracting it makes no coordinate larger, so geometry is
     /// shifted by it before it is narrowed to `f32`.
     pub fn nearest_to_origin(self) -> DVec3 {

@@ -34,6 +34,21 @@ impl Picture {
         Ok(())
     }
 
+    /// Whether all that it shows is black, but for a backdrop. A backdrop with nothing before it is not.
+    pub fn is_unlit(&self) -> bool {
+        /// A pixel's share of the backdrop is rounded by less than this.
+        const ROUNDING: f32 = 1e-5;
+
+        let Some(backdrop) = self.backdrop.as_ref().filter(|backdrop| backdrop.color != Vec3::ZERO) else {
+            return self.pixels.iter().all(|pixel| pixel.truncate() == Vec3::ZERO);
+        };
+        let rounding = ROUNDING * backdrop.color.max_element();
+        let is_black = |(pixel, &share): (&Vec4, &f32)| {
+            pixel.truncate().abs_diff_eq(backdrop.color * share, if share > 0.0 { rounding } else { 0.0 })
+        };
+        self.pixels.iter().zip(&backdrop.shares).all(is_black) && backdrop.shares.contains(&0.0)
+    }
+
     /// Refuses a buffer that does not have one value for each pixel.
     pub(super) fn check_length(&self, what: &str, length: usize) -> Result<()> {
         if length as u64 == self.size.as_u64vec2().element_product() {

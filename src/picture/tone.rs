@@ -4,13 +4,18 @@ use glam::{Mat3, Vec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// The brightest colour that the default curve leaves alone, which is also the default material's.
+const NATURAL_KNEE: f32 = 0.8;
+
 /// How radiance is brought into the range of a display.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum ToneCurve {
-    /// Khronos PBR Neutral: true colours, with highlights that roll off
+    /// Linear up to 0.8, with highlights that roll off: a surface under unit light shows its own colour
     #[default]
+    Natural,
+    /// Khronos PBR Neutral: much the same, less the 4% that glossy surfaces reflect, which darkens matte ones
     Neutral,
     /// Linear up to 1, and clipped there
     Clip,
@@ -28,6 +33,11 @@ pub struct Tone {
 }
 
 impl Tone {
+    /// Whether its exposure leaves radiance within what `f32` holds.
+    pub(crate) fn is_valid(&self) -> bool {
+        self.exposure.abs() <= 100.0
+    }
+
     /// Shows values from 0 to 1 as they are.
     pub const CLIP: Self = Self { exposure: 0.0, curve: ToneCurve::Clip };
 
@@ -45,6 +55,7 @@ impl ToneCurve {
         const BRIGHTEST: f32 = 1e18;
         let radiance = radiance.map(|value| if value > 0.0 { value.min(BRIGHTEST) } else { 0.0 });
         let shown = match self {
+            Self::Natural => roll_off(radiance, NATURAL_KNEE),
             Self::Neutral => neutral(radiance),
             Self::Clip => radiance,
             Self::Agx => agx(radiance),
@@ -58,18 +69,23 @@ impl ToneCurve {
 fn neutral(radiance: Vec3) -> Vec3 {
     /// What a common dielectric reflects head-on. Taking it off leaves a surface's own colour.
     const FRESNEL: f32 = 0.04;
-    const KNEE: f32 = 0.8 - FRESNEL;
-    const HEADROOM: f32 = 1.0 - KNEE;
-    const DESATURATION: f32 = 0.15;
 
     let darkest = radiance.min_element();
     let offset = if darkest < 2.0 * FRESNEL { darkest - darkest * darkest / (4.0 * FRESNEL) } else { FRESNEL };
-    let color = radiance - offset;
+    roll_off(radiance - offset, 0.8 - FRESNEL)
+}
+
+/// The shoulder of Khronos PBR Neutral: colours past the knee keep their hue, and fade to white.
+#[inline]
+fn roll_off(color: Vec3, knee: f32) -> Vec3 {
+    const DESATURATION: f32 = 0.15;
+
     let peak = color.max_element();
-    if peak < KNEE {
+    if peak < knee {
         return color;
     }
-    let shown_peak = 1.0 - HEADROOM * HEADROOM / (peak - KNEE + HEADROOM);
+    let headroom = 1.0 - knee;
+    let shown_peak = 1.0 - headroom * headroom / (peak - knee + headroom);
     let saturation = 1.0 / (DESATURATION * (peak - shown_peak) + 1.0);
     (color / peak * saturation + (1.0 - saturation)) * shown_peak
 }
@@ -121,7 +137,7 @@ mod tests {
 
     #[test]
     fn every_curve_rises_from_black_to_white() {
-        for curve in [ToneCurve::Neutral, ToneCurve::Clip, ToneCurve::Agx] {
+        for curve in [ToneCurve::Natural, ToneCurve::Neutral, ToneCurve::Clip, ToneCurve::Agx] {
             let ramp = (-200..100).map(|step| curve.apply(Vec3::splat(libm::exp2f(step as f32 / 10.0))).y);
             assert!(ramp.is_sorted(), "{curve:?}");
             assert_eq!(curve.apply(Vec3::new(0.0, -1.0, f32::NAN)), Vec3::ZERO);

@@ -54,6 +54,11 @@ impl RayGenerator {
         }
     }
 
+    /// The picture's width and height.
+    pub fn size(&self) -> Vec2 {
+        2.0 * self.center
+    }
+
     pub fn forward(&self) -> Vec3 {
         self.axes.z_axis
     }

@@ -15,5 +15,6 @@ mod render_cases;
 mod render_job;
 mod scene_files;
 mod stored_data;
+mod studio;
 mod support;
 mod wild_scenes;

@@ -1,6 +1,6 @@
 //! Model files and their textures.
 
-mod asset;
+pub mod asset;
 mod errors;
 mod gltf;
 mod gltf_pictures;

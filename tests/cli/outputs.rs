@@ -61,7 +61,7 @@ fn a_shard_that_is_run_again_goes_on_from_its_part() {
 fn a_backdrop_has_the_colour_that_was_asked_for_under_every_tone_curve() {
     let sandbox = with_library("newmtl used");
     for (name, codes) in [("white", [255; 3]), ("#204060", [0x20, 0x40, 0x60])] {
-        for tone in ["neutral", "agx"] {
+        for tone in ["natural", "neutral", "agx"] {
             sandbox.run(&words(&format!(
                 "render a.obj --size 32x32 --spp 4 --view front --background {name} --tone {tone}"
             )));

@@ -3,8 +3,10 @@
 use crate::cli::input::{InputFlags, StudioFlags};
 use crate::cli::values::{parse_background, parse_size, parse_within};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use raywright::formats::Loaded;
 use raywright::glam::UVec2;
-use raywright::jobs::{self, Crop, Finish, Plan};
+use raywright::jobs::{self, Crop, Finish, Plan, Turntable};
+use raywright::math::Isa;
 use raywright::picture::ToneCurve;
 use raywright::scene::{Background, PixelFilter, Settings};
 use raywright::{Error, Result};
@@ -72,6 +74,15 @@ impl PictureFlags {
         Ok(plan)
     }
 
+    /// Lets a furnished bare model's own lights set the plan's exposure, unless one was asked for.
+    pub fn expose(&self, loaded: &mut Loaded, turntable: Option<Turntable>, isa: Isa, plan: &mut Plan) -> Result<()> {
+        if loaded.needs_exposure && self.finish.exposure.is_none() {
+            jobs::expose(&mut loaded.scene, turntable, isa)?;
+            plan.finish.tone.exposure = loaded.scene.settings.tone.exposure;
+        }
+        Ok(())
+    }
+
     fn apply(&self, settings: &mut Settings) -> Result<Plan> {
         if self.quick {
             let draft = jobs::draft(*settings);
@@ -104,7 +115,7 @@ impl PictureFlags {
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Finish")]
 pub struct FinishFlags {
-    /// In stops: each one doubles the brightness
+    /// In stops: each one doubles the brightness [default: the scene's; a bare model's follows its own lights]
     #[arg(long, value_name = "STOPS", allow_negative_numbers = true, value_parser = parse_stops)]
     exposure: Option<f32>,
     /// The tone curve, for every format but EXR

@@ -15,9 +15,11 @@ const MOST_SAMPLES: u32 = 4096;
 pub fn run(arguments: &Arguments, pixel: UVec2) -> Result<Outcome> {
     let mut loaded = arguments.picture.input.load(&arguments.scenes[0])?;
     arguments.tracing.apply(&mut loaded.scene.settings.accel);
-    arguments.picture.plan(&mut loaded.scene.settings)?;
+    let mut plan = arguments.picture.plan(&mut loaded.scene.settings)?;
     arguments.picture.studio.furnish(&mut loaded)?;
-    let world = World::new(&loaded.scene, arguments.tracing.cpu.simd)?;
+    arguments.picture.expose(&mut loaded, None, arguments.tracing.cpu.simd, &mut plan)?;
+    let camera = loaded.scene.camera_or_framing()?;
+    let world = World::for_camera(&loaded.scene, &camera, arguments.tracing.cpu.simd)?;
     let samples = arguments.picture.samples.unwrap_or(DEFAULT_SAMPLES).min(MOST_SAMPLES);
     let paths = Renderer::new(&world)?.inspect(pixel, samples)?;
 

@@ -69,8 +69,11 @@ impl<'a> Session<'a> {
         if let Some(measure) = arguments.heatmap {
             return heatmap::draw(arguments, measure, loaded, targets, stopwatch);
         }
-        let plan = Plan { shard: arguments.long.shard, ..plan };
+        let mut plan = Plan { shard: arguments.long.shard, ..plan };
         let turntable = stopwatch.time("build", || self.furnish(&mut loaded))?;
+        let isa = arguments.tracing.cpu.simd;
+        let exposed = stopwatch.time("build", || arguments.picture.expose(&mut loaded, turntable, isa, &mut plan));
+        exposed.map_err(|error| error.in_file(source))?;
         let targets = targets.avoiding(&loaded.files, arguments)?;
         let options = self.run_options(&targets, loaded.files);
 
@@ -84,7 +87,7 @@ impl<'a> Session<'a> {
         {
             console::note(format_args!("Going on from {}", listed(&[path])));
         }
-        let built = stopwatch.time("build", || setup.build(arguments.tracing.cpu.simd));
+        let built = stopwatch.time("build", || setup.build(isa));
         let mut job = built.map_err(|error| error.in_file(source))?;
         self.signals.defer(|| self.run(&mut job, source, &options, targets.stats.as_deref(), stopwatch))
     }
@@ -172,6 +175,9 @@ impl<'a> Session<'a> {
         }
         if !self.arguments.quiet {
             console::note(summary.line(&options.outputs, stopwatch.total()));
+        }
+        for warning in report.warnings {
+            console::warning(&warning.in_file(source));
         }
         Ok(())
     }

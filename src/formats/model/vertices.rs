@@ -12,9 +12,30 @@ const VERTICES_PER_TASK: usize = 1 << 14;
 pub fn set_positions(mesh: &mut Mesh, positions: &[DVec3]) {
     let boxes =
         parallel::map_ranges(positions.len(), VERTICES_PER_TASK, |run| DAabb::around(positions[run].iter().copied()));
-    let origin = boxes.into_iter().fold(DAabb::EMPTY, DAabb::join).nearest_to_origin();
+    let usual = boxes.into_iter().fold(DAabb::EMPTY, DAabb::join).nearest_to_origin();
+    let origin = far_bulk(positions, usual).unwrap_or(usual);
     mesh.origin = origin;
     mesh.positions = parallel::map_slice(positions, VERTICES_PER_TASK, |position| (position - origin).as_vec3());
+}
+
+/// The median position, if most of them crowd around it far from `origin`. So it is with a site at survey coordinates
+/// whose file also has something at zero.
+fn far_bulk(positions: &[DVec3], origin: DVec3) -> Option<DVec3> {
+    const SAMPLES: usize = 256;
+    /// Nearer than this many times its own size, a crowd keeps 13 bits of precision.
+    const FAR: f64 = 1024.0;
+
+    let median = |mut values: Vec<f64>| {
+        let middle = values.len() / 2;
+        *values.select_nth_unstable_by(middle, f64::total_cmp).1
+    };
+    if positions.is_empty() {
+        return None;
+    }
+    let samples = || positions.iter().step_by(positions.len().div_ceil(SAMPLES));
+    let center = DVec3::from([0, 1, 2].map(|axis| median(samples().map(|position| position[axis]).collect())));
+    let radius = median(samples().map(|position| position.distance(center)).collect());
+    (radius > 0.0 && center.distance(origin) > FAR * radius).then_some(center)
 }
 
 /// Gives a mesh its positions, and drops the vertices that no triangle uses, which would widen its bounds.

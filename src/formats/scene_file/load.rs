@@ -34,6 +34,8 @@ pub struct Loaded {
     pub scene: Scene,
     /// Whether it is a model file alone, with no scene file.
     pub is_bare_model: bool,
+    /// Whether it is a bare model that no override gives an exposure, so that its own lights should set one.
+    pub needs_exposure: bool,
     /// Every file that was read.
     pub files: Vec<PathBuf>,
     /// Problems that did not stop the load.
@@ -81,9 +83,17 @@ pub fn examine(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadFailure
         errors.append(&mut warnings);
     }
     match scene {
-        Some(scene) if errors.is_empty() => Ok(Loaded { scene, is_bare_model, files, warnings }),
+        Some(Built { scene, has_exposure }) if errors.is_empty() => {
+            Ok(Loaded { scene, is_bare_model, needs_exposure: is_bare_model && !has_exposure, files, warnings })
+        }
         _ => Err(LoadFailure { errors, warnings, files }),
     }
+}
+
+struct Built {
+    scene: Scene,
+    /// Whether the text or an override sets `render.exposure`.
+    has_exposure: bool,
 }
 
 /// Gives `None` only after telling `context` why.
@@ -93,7 +103,7 @@ fn build(
     options: &LoadOptions,
     files: &Files,
     context: &mut ParseContext,
-) -> Option<Scene> {
+) -> Option<Built> {
     let mut document = Document::parse(text, &options.overrides, context)?;
     let mut graph = Graph::resolve(&mut document, options.up, context);
     let bare_model = if is_bare_model { graph.place_model(text.path()) } else { None };
@@ -108,7 +118,8 @@ fn build(
     let mut scene = context.accept(graph.into_scene(assets.models, assets.materials))?;
     let mut defaults = if is_bare_model { Studio::settings() } else { scene.settings };
     defaults.size = model_size.unwrap_or(defaults.size);
-    scene.settings = document.render.unwrap_or_default().over(defaults);
+    let render = document.render.unwrap_or_default();
+    scene.settings = render.over(defaults);
     scene.environment = assets.environment;
 
     let survey = context.accept(Survey::new(&scene).map_err(|error| world.blame(error)))?;
@@ -121,7 +132,7 @@ fn build(
         Some(table) => Some(context.accept(camera::build(table, model_camera, &survey))?),
         None => model_camera,
     };
-    Some(scene)
+    Some(Built { scene, has_exposure: render.exposure.is_some() })
 }
 
 /// All that is read from other files.

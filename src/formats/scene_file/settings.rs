@@ -26,9 +26,11 @@ table! {
         clamp: Positive,
         /// What the camera sees where it meets nothing: a colour, "transparent" or "environment" (the default).
         background: Background,
+        /// Whether shadows on shadow catchers fade out towards the picture's edges. Default: false.
+        fade_shadows: bool,
         /// In stops: each one doubles the brightness. Default: 0.
         exposure: Number,
-        /// The tone curve, for every format but EXR. Default: "neutral".
+        /// The tone curve, for every format but EXR. Default: "natural".
         tone: Choice<ToneCurve>,
         /// The acceleration structure, which changes the time taken but not the picture. Default: "bvh".
         accel: Choice<Structure>,
@@ -68,6 +70,7 @@ impl RenderTable {
             seed: self.seed.unwrap_or(defaults.seed),
             clamp: self.clamp.map(|clamp| clamp as f32).or(defaults.clamp),
             background: self.background.unwrap_or(defaults.background),
+            fade_shadows: self.fade_shadows.unwrap_or(defaults.fade_shadows),
             tone: Tone {
                 exposure: self.exposure.map_or(defaults.tone.exposure, |stops| stops as f32),
                 curve: self.tone.unwrap_or(defaults.tone.curve),

@@ -58,6 +58,7 @@ fn render(settings: &Settings) -> String {
         line(bounces, settings.bounces, "once it is given, events on glass count too"),
         line("# clamp", 10, "removes fireflies, and some light with them"),
         line("background", background, "or \"transparent\", or \"environment\""),
+        line("fade_shadows", settings.fade_shadows, "the ground's shadows end inside the picture"),
         line("exposure", settings.tone.exposure, "in stops"),
     ];
     format!("[render]\n{}", lines.concat())
@@ -96,7 +97,7 @@ impl Template<'_> {
                 line("preset", variant_name(SkyPreset::of(image).unwrap_or_default()), comment)
             }
         };
-        let strength = line("strength", environment.strength, "");
+        let strength = line("strength", number(environment.strength), "");
         let rotate = line("rotate", environment.rotate, "about +Y");
         format!("[environment]\n{sky}{strength}{rotate}")
     }

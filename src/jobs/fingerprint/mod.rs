@@ -20,8 +20,19 @@ pub(super) struct Fingerprint(pub BTreeMap<String, u64>);
 impl Fingerprint {
     /// The aspects that can change without a new build. `axis` is a turntable's, if that is not the camera's `up`.
     pub fn of_view(camera: Option<Camera>, settings: &Settings, axis: Option<DVec3>) -> Self {
-        let Settings { size, bounces, glass_bounces, filter, seed, clamp, background, samples: _, tone: _, accel: _ } =
-            settings;
+        let Settings {
+            size,
+            bounces,
+            glass_bounces,
+            filter,
+            seed,
+            clamp,
+            background,
+            fade_shadows,
+            samples: _,
+            tone: _,
+            accel: _,
+        } = settings;
         let mut fingerprint = Self::default();
         fingerprint.add("size", size);
         fingerprint.add("bounces", &glam::UVec2::new(*bounces, *glass_bounces));
@@ -29,6 +40,7 @@ impl Fingerprint {
         fingerprint.add("seed", seed);
         fingerprint.add("clamp", clamp);
         fingerprint.add("background", background);
+        fingerprint.add("fade_shadows", &fade_shadows.then_some(true));
         fingerprint.add("camera", &camera);
         fingerprint.add("turntable axis", &axis);
         fingerprint

@@ -28,9 +28,11 @@ impl Judgement {
         let before = &reference.estimate.picture;
         let after = &result.estimate.picture;
         let bytes = bytemuck::cast_slice::<Vec4, u8>;
+        // Release 0.1 stored its default, `neutral`, for scenes that name no curve.
+        let is_new_default = reference.curve == ToneCurve::Neutral && result.curve == ToneCurve::default();
         if before.size != after.size {
             Self::Resized { old: before.size, new: after.size }
-        } else if reference.curve != result.curve {
+        } else if reference.curve != result.curve && !is_new_default {
             Self::OtherCurve { old: reference.curve, new: result.curve }
         } else if before.has_alpha == after.has_alpha && bytes(&before.pixels) == bytes(&after.pixels) {
             Self::Identical

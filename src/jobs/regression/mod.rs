@@ -6,7 +6,9 @@ mod suite;
 
 pub use suite::{Case, Suite};
 
+use super::exposure::expose;
 use super::plan::check_room_to_fill;
+use super::turntable::camera_of;
 use crate::formats::reference::Reference;
 use crate::formats::test_report::{Entry, Status};
 use crate::formats::{Loaded, check_not_input, check_writable};
@@ -62,7 +64,8 @@ impl Case {
         Entry { seconds: start.elapsed().as_secs_f64(), ..entry }
     }
 
-    fn judge(&self, Loaded { mut scene, is_bare_model, files, .. }: Loaded, options: Options) -> Result<Entry> {
+    fn judge(&self, loaded: Loaded, options: Options) -> Result<Entry> {
+        let Loaded { mut scene, is_bare_model, needs_exposure, files, .. } = loaded;
         let stored = if self.reference.exists() { Reference::read(&self.reference).map(Some) } else { Ok(None) };
         match &stored {
             _ if options.mode == Mode::Update => {
@@ -75,7 +78,10 @@ impl Case {
         }
         scene.settings.validate()?;
         Studio::default().furnish(&mut scene, is_bare_model)?;
-        let world = World::new(&scene, options.isa)?;
+        if needs_exposure {
+            expose(&mut scene, None, options.isa)?;
+        }
+        let world = World::for_camera(&scene, &camera_of(&scene)?, options.isa)?;
         self.hold_against(stored, &Renderer::new(&world)?, &scene.settings, options)
     }
 

@@ -160,7 +160,7 @@ impl<'a> Integrator<'a> {
                 let mut catcher = ShadowCatcher::sample_lights(simd, &batch, ids.count(), shadow_rays);
                 let unoccluded = &mut catcher.unoccluded;
                 ray_count += shadows::trace(context, tracer, ids, shadow_rays, GlassShadows::Clear, unoccluded);
-                catcher.resolve(simd, &batch, &mut radiance);
+                catcher.resolve(simd, &batch, ids, &mut radiance);
             }
 
             next_paths.clear();

@@ -101,7 +101,9 @@ fn find<'a>(survey: &Survey<'a>, path: u64) -> Placement<'a> {
     let mut farthest_origin = 0.0f64;
     let mut include = |point: DVec3| farthest_origin = farthest_origin.max((point - origin).abs().max_element());
     let placed = survey.descend(path, |node, to_world| {
-        include(to_world.transform_point3(survey.content_bounds(node).nearest_to_origin()))
+        if let Some(local_origin) = survey.local_origin(node) {
+            include(to_world.transform_point3(local_origin));
+        }
     });
     let Placed { mesh, transform, material, hidden_from_camera } = placed;
     include(transform.translation);

@@ -19,6 +19,15 @@ pub struct Survey<'a> {
     order: Vec<NodeId>,
     nodes: Vec<NodeSummary>,
     mesh_bounds: Vec<DAabb>,
+    moved_origin: Option<MovedOrigin>,
+}
+
+/// An origin that was chosen for a camera.
+#[derive(Debug)]
+struct MovedOrigin {
+    point: DVec3,
+    /// For each node, whether it or its mesh is used more than once, and so may be a group with a space of its own.
+    is_shared: Vec<bool>,
 }
 
 #[derive(Clone, Debug)]
@@ -102,7 +111,7 @@ impl<'a> Survey<'a> {
     pub(in crate::scene) fn with_checked_values(scene: &'a Scene) -> Result<Self> {
         let mesh_bounds = check_meshes(scene)?;
         let nodes = vec![NodeSummary::UNVISITED; scene.nodes.len()];
-        let mut survey = Self { scene, order: Vec::new(), nodes, mesh_bounds };
+        let mut survey = Self { scene, order: Vec::new(), nodes, mesh_bounds, moved_origin: None };
         survey.visit(Scene::ROOT, &mut Vec::new())?;
         survey.check_unreached_copies()?;
         Ok(survey)
@@ -242,8 +251,41 @@ impl<'a> Survey<'a> {
     }
 
     /// The point that the world is shifted by before it is narrowed to `f32`, so that far-off scenes stay precise.
+    ///
+    /// It is the point of the scene's box nearest zero, unless [`World::for_camera`](crate::scene::World::for_camera)
+    /// has moved it to the view.
     pub fn origin(&self) -> DVec3 {
-        self.bounds(Scene::ROOT).nearest_to_origin()
+        match &self.moved_origin {
+            Some(moved) => moved.point,
+            None => self.bounds(Scene::ROOT).nearest_to_origin(),
+        }
+    }
+
+    pub(super) fn move_origin(&mut self, point: DVec3) {
+        let scene = self.scene;
+        let mut node_uses = vec![0_usize; scene.nodes.len()];
+        let mut mesh_uses = vec![0_usize; scene.meshes.len()];
+        for &id in &self.order {
+            if let Some(mesh) = scene[id].mesh {
+                mesh_uses[mesh.index()] += 1;
+            }
+            for child in &scene[id].children {
+                node_uses[child.index()] += 1;
+            }
+        }
+        let mut is_shared = Vec::new();
+        for (node, uses) in scene.nodes.iter().zip(node_uses) {
+            let shares_mesh = node.mesh.is_some_and(|mesh| mesh_uses[mesh.index()] > 1);
+            is_shared.push(uses > 1 || node.copies.is_some() || shares_mesh);
+        }
+        self.moved_origin = Some(MovedOrigin { point, is_shared });
+    }
+
+    /// The point of a node's space that its contents may be shifted by before they are narrowed to `f32`.
+    /// `None` if they are known to be copied into the space above.
+    pub(crate) fn local_origin(&self, id: NodeId) -> Option<DVec3> {
+        let may_be_group = self.moved_origin.as_ref().is_none_or(|moved| moved.is_shared[id.index()]);
+        may_be_group.then(|| self.content_bounds(id).nearest_to_origin())
     }
 
     /// A box around one copy of a node's mesh and children, in the node's own space.

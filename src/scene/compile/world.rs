@@ -1,38 +1,84 @@
 //! A scene made ready for rays.
 
+use super::focus::Focus;
 use super::geometry::Geometry;
 use super::survey::Survey;
 use crate::Result;
 use crate::accel::{Accelerator, Hit, Query, Ray};
 use crate::math::{Isa, parallel};
+use crate::scene::description::camera::Camera;
 use crate::scene::description::graph::Scene;
 use glam::DVec3;
+use self_cell::self_cell;
 
 /// Enough work to be worth handing to another thread.
 const RAYS_PER_TASK: usize = 4096;
 
+self_cell!(
+    struct SurveyedScene {
+        owner: Scene,
+        #[covariant]
+        dependent: Survey,
+    }
+);
+
 /// A scene with an acceleration structure over all that it draws.
 pub struct World<'a> {
+    /// Of the scene that was given.
     survey: Survey<'a>,
+    focus: Option<Focus>,
+    /// What is built instead of that scene, if it has vast meshes.
+    graded: Option<SurveyedScene>,
     accelerator: Accelerator,
 }
 
 impl<'a> World<'a> {
     /// Checks a scene as [`Scene::validate`] does, and builds the structure that its settings ask for, on all cores.
+    ///
+    /// The build does not depend on the camera, and has the scene's own triangles. To render, prefer
+    /// [`Self::for_camera`].
     pub fn new(scene: &'a Scene, isa: Isa) -> Result<Self> {
-        let survey = Survey::new(scene)?;
-        let accelerator = Geometry::new(&survey)?.build(&scene.settings.accel, isa)?;
-        Ok(Self { survey, accelerator })
+        Self::with_focus(Survey::new(scene)?, None, isa)
     }
 
-    /// The scene.
-    pub fn scene(&self) -> &'a Scene {
-        self.survey.scene()
+    /// Like [`Self::new`], and the same for ordinary scenes. For those in which `f32` would lose shadows that the
+    /// camera sees, [`Survey::origin`] is moved to the view, and triangles that are vast beside it are cut.
+    pub fn for_camera(scene: &'a Scene, camera: &Camera, isa: Isa) -> Result<Self> {
+        let survey = Survey::new(scene)?;
+        camera.validate()?;
+        let focus = Focus::of(&survey, camera);
+        Self::with_focus(survey, focus, isa)
+    }
+
+    fn with_focus(mut survey: Survey<'a>, focus: Option<Focus>, isa: Isa) -> Result<Self> {
+        let mut graded = None;
+        if let Some(focus) = focus {
+            survey.move_origin(focus.origin);
+            if let Some(scene) = focus.graded_scene(&survey) {
+                let mut surveyed = SurveyedScene::try_new(scene, |scene| Survey::new(scene))?;
+                surveyed.with_dependent_mut(|_, survey| survey.move_origin(focus.origin));
+                graded = Some(surveyed);
+            }
+        }
+        let built = graded.as_ref().map_or(&survey, SurveyedScene::borrow_dependent);
+        let accelerator = Geometry::new(built)?.build(&survey.scene().settings.accel, isa)?;
+        Ok(Self { survey, focus, graded, accelerator })
+    }
+
+    /// Whether [`Self::for_camera`] would give this very build for a camera, which must be valid.
+    pub fn suits(&self, camera: &Camera) -> bool {
+        Focus::of(&self.survey, camera) == self.focus
+    }
+
+    /// The scene that was built, whose triangles hits refer to. Its nodes, paths and materials are those that were
+    /// given.
+    pub fn scene(&self) -> &Scene {
+        self.survey().scene()
     }
 
     /// Tells what a hit's path number stands for.
-    pub fn survey(&self) -> &Survey<'a> {
-        &self.survey
+    pub fn survey(&self) -> &Survey<'_> {
+        self.graded.as_ref().map_or(&self.survey, SurveyedScene::borrow_dependent)
     }
 
     /// The structure. Its space is the scene's, less [`Survey::origin`].

@@ -52,6 +52,8 @@ pub struct Settings {
     pub clamp: Option<f32>,
     /// What the camera sees where it meets nothing.
     pub background: Background,
+    /// Whether the shadows on shadow catchers fade out towards the picture's edges, so that none is cut off.
+    pub fade_shadows: bool,
     /// Exposure and tone curve.
     pub tone: Tone,
     /// The acceleration structure, which changes the time taken but not the picture.
@@ -69,6 +71,7 @@ impl Default for Settings {
             seed: 0,
             clamp: None,
             background: Background::default(),
+            fade_shadows: false,
             tone: Tone::default(),
             accel: accel::Options::default(),
         }
@@ -96,8 +99,8 @@ impl Settings {
             "`samples` must be at least 1"
         } else if !self.clamp.is_none_or(|clamp| clamp > 0.0) {
             "`clamp` must be above 0"
-        } else if !self.tone.exposure.is_finite() {
-            "`exposure` must be a finite number"
+        } else if !self.tone.is_valid() {
+            "`exposure` must be a number from -100 to 100"
         } else {
             return Ok(());
         };

@@ -4,7 +4,8 @@ mod area;
 pub(super) mod drawn;
 pub(super) mod outline;
 mod point_tree;
+pub(super) mod subject;
 pub(super) mod summary;
-pub(super) mod support;
+mod support;
 #[cfg(test)]
 pub(super) mod tests;

@@ -34,9 +34,18 @@ struct Subtree<'a> {
 
 impl PointTree {
     pub fn new(mesh: &Mesh) -> Self {
+        Self::of_triangles(mesh, &|_| true)
+    }
+
+    /// Of the triangles whose indices are picked.
+    pub fn of_triangles(mesh: &Mesh, is_picked: &impl Fn(usize) -> bool) -> Self {
         let mut is_used = vec![false; mesh.positions.len()];
-        for &vertex in mesh.triangles.as_flattened() {
-            is_used[vertex as usize] = true;
+        for (index, triangle) in mesh.triangles.iter().enumerate() {
+            if is_picked(index) {
+                for &vertex in triangle {
+                    is_used[vertex as usize] = true;
+                }
+            }
         }
         let points = mesh.positions.iter().zip(is_used).filter_map(|(&point, is_used)| is_used.then_some(point));
         Self { points: points.collect(), boxes: Vec::new(), scans: 0 }

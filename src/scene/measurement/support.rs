@@ -3,6 +3,7 @@
 
 use super::point_tree::{PointTree, box_support};
 use crate::math::DAabb;
+use crate::mesh::Mesh;
 use crate::scene::compile::survey::Survey;
 use crate::scene::description::graph::{MaterialId, MeshId, Node, NodeId, Scene};
 use crate::scene::description::material::Surface;
@@ -32,10 +33,30 @@ impl Objective {
     fn upper_bound(self, bounds: DAabb) -> f64 {
         self.offset + box_support(bounds, self.direction)
     }
+
+    /// The highest value at some of a mesh's points, or `best` if that is higher.
+    fn best_of(self, mesh: &Mesh, points: &mut PointTree, best: f64) -> f64 {
+        let offset = self.offset + mesh.origin.dot(self.direction);
+        best.max(offset + points.support(self.direction, best - offset))
+    }
+}
+
+/// Some of a scene, and its transform to the world.
+pub(super) struct Portion {
+    pub contents: Contents,
+    pub transform: DAffine3,
+}
+
+pub(super) enum Contents {
+    /// In its parent's space.
+    Node(NodeId),
+    Mesh(MeshId),
+    /// Some of a mesh's points.
+    Points(MeshId, PointTree),
 }
 
 /// A branch-and-bound search over the graph's cached boxes.
-pub(in crate::scene) struct Support<'a> {
+pub(super) struct Support<'a> {
     survey: &'a Survey<'a>,
     /// For each mesh, once it is needed.
     trees: Vec<Option<PointTree>>,
@@ -53,28 +74,44 @@ impl<'a> Support<'a> {
     }
 
     /// Leaves out what the camera does not show: shadow catchers, and nodes that are hidden from it.
-    pub fn of_subject(survey: &'a Survey<'a>) -> Self {
+    pub fn of_seen(survey: &'a Survey<'a>) -> Self {
         Self { skips_unseen: true, ..Self::new(survey) }
     }
 
     /// The largest dot product of `direction` with a point of the scene; minus infinity if it has none.
     pub fn along(&mut self, direction: DVec3) -> f64 {
+        self.of_portions(
+            &mut [Portion { contents: Contents::Node(Scene::ROOT), transform: DAffine3::IDENTITY }],
+            direction,
+        )
+    }
+
+    /// Like [`Self::along`], for some of the scene.
+    pub fn of_portions(&mut self, portions: &mut [Portion], direction: DVec3) -> f64 {
         self.budget = if self.survey.paths(Scene::ROOT) <= EXACT_PATHS { u64::MAX } else { BUDGET };
         self.best = f64::NEG_INFINITY;
-        self.node(Scene::ROOT, Objective { direction, offset: 0.0 });
+        for Portion { contents, transform } in portions {
+            let objective = Objective { direction, offset: 0.0 }.inside(transform);
+            match contents {
+                Contents::Node(id) => self.node(*id, objective),
+                Contents::Mesh(id) => self.mesh(*id, objective),
+                Contents::Points(id, tree) => {
+                    if self.may_improve(objective.upper_bound(self.survey.mesh_bounds(*id))) {
+                        self.best = objective.best_of(&self.survey.scene()[*id].mesh, tree, self.best);
+                    }
+                }
+            }
+        }
         self.best
     }
 
     /// The tightest box around the scene.
     pub fn bounds(&mut self) -> DAabb {
-        // Adding zero turns -0 into 0.
-        let mut corner = |sign: f64| DVec3::from(DVec3::AXES.map(|axis| sign * self.along(sign * axis) + 0.0));
-        DAabb { min: corner(-1.0), max: corner(1.0) }
+        bounds_of(|direction| self.along(direction))
     }
 
     fn skips(&self, node: &Node) -> bool {
-        let catches = |material: MaterialId| self.survey.scene()[material].surface == Surface::ShadowCatcher;
-        self.skips_unseen && (node.hidden_from_camera || node.material.is_some_and(catches))
+        self.skips_unseen && is_unseen(self.survey.scene(), node)
     }
 
     /// Whether a bound leaves room for more than rounding error.
@@ -121,11 +158,23 @@ impl<'a> Support<'a> {
     fn mesh(&mut self, id: MeshId, objective: Objective) {
         if self.may_improve(objective.upper_bound(self.survey.mesh_bounds(id))) {
             let mesh = &self.survey.scene()[id].mesh;
-            let offset = objective.offset + mesh.origin.dot(objective.direction);
             let tree = self.trees[id.index()].get_or_insert_with(|| PointTree::new(mesh));
-            self.best = self.best.max(offset + tree.support(objective.direction, self.best - offset));
+            self.best = objective.best_of(mesh, tree, self.best);
         }
     }
+}
+
+/// Whether a node is a shadow catcher, or hidden from the camera.
+pub(super) fn is_unseen(scene: &Scene, node: &Node) -> bool {
+    let catches = |material: MaterialId| scene[material].surface == Surface::ShadowCatcher;
+    node.hidden_from_camera || node.material.is_some_and(catches)
+}
+
+/// The tightest box around whatever has a support function.
+pub(super) fn bounds_of(mut support: impl FnMut(DVec3) -> f64) -> DAabb {
+    // Adding zero turns -0 into 0.
+    let mut corner = |sign: f64| DVec3::from(DVec3::AXES.map(|axis| sign * support(sign * axis) + 0.0));
+    DAabb { min: corner(-1.0), max: corner(1.0) }
 }
 
 /// All indices below `count`, starting with the one whose bound is highest, which then rules out most others.

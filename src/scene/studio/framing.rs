@@ -1,4 +1,4 @@
-//! Cameras that show a whole scene.
+//! Cameras that show the whole of a scene's subject.
 
 use crate::Result;
 use crate::math::DAabb;
@@ -6,8 +6,8 @@ use crate::scene::compile::survey::Survey;
 use crate::scene::description::camera::{Camera, Projection};
 use crate::scene::description::graph::Scene;
 use crate::scene::description::view::View;
-use crate::scene::measurement::support::Support;
-use glam::{DMat3, DVec2, DVec3};
+use crate::scene::measurement::subject::Subject;
+use glam::{DMat3, DVec2, DVec3, UVec2};
 
 /// The share of the picture's width or height that a framed scene takes.
 const FILL: f64 = 0.84;
@@ -37,11 +37,14 @@ impl Default for Framing {
 impl Framing {
     /// The nearest camera that shows every vertex with a margin, in a picture of the scene's `settings.size`.
     ///
-    /// Shadow catchers and what is hidden from the camera do not count. A `view` or `fov` that makes no sense gives a
-    /// camera that [`Camera::validate`] refuses.
+    /// What cannot be seen does not count, nor do stray specks far from the rest, nor a wide ground under it. A `view`
+    /// or `fov` that makes no sense gives a camera that [`Camera::validate`] refuses.
     pub fn camera(&self, survey: &Survey) -> Camera {
-        let mut support = Support::of_subject(survey);
-        let bounds = support.bounds();
+        self.camera_for(&mut Subject::of(survey), survey.scene().settings.size)
+    }
+
+    pub(super) fn camera_for(&self, subject: &mut Subject, picture: UVec2) -> Camera {
+        let bounds = subject.bounds;
         let view = self.view.unwrap_or(view_suiting(bounds));
         let size = bounds.size().length();
         let DMat3 { y_axis: up, z_axis: back, .. } = view.axes();
@@ -49,10 +52,10 @@ impl Framing {
             return Camera::looking(back * 5.0, DVec3::ZERO);
         }
 
-        let picture = survey.scene().settings.size.as_dvec2();
+        let picture = picture.as_dvec2();
         let filled = FILL * DVec2::new(picture.x / picture.y, 1.0);
         let slopes = filled * if self.is_orthographic { 0.0 } else { libm::tan(self.fov.to_radians() / 2.0) };
-        let mut fitter = Fitter { support, middle: bounds.center(), slopes };
+        let mut fitter = Fitter { subject, middle: bounds.center(), slopes };
         let Fit { at, half_size, nearest } = if self.turns { fitter.turntable(view) } else { fitter.still(view) };
 
         let distance = if self.is_orthographic {
@@ -101,14 +104,14 @@ struct Sides {
     nearest: f64,
 }
 
-struct Fitter<'a> {
-    support: Support<'a>,
+struct Fitter<'a, 'b> {
+    subject: &'b mut Subject<'a>,
     middle: DVec3,
     /// How fast the view widens and grows taller with distance.
     slopes: DVec2,
 }
 
-impl Fitter<'_> {
+impl Fitter<'_, '_> {
     fn still(&mut self, view: View) -> Fit {
         let Sides { low, high, nearest } = self.sides(view);
         let shift = view.axes() * ((high - low) / 2.0).extend(0.0);
@@ -129,7 +132,7 @@ impl Fitter<'_> {
     fn sides(&mut self, view: View) -> Sides {
         let axes = view.axes();
         let slopes = self.slopes;
-        let mut touch = |normal: DVec3| self.support.along(axes * normal) - self.middle.dot(axes * normal);
+        let mut touch = |normal: DVec3| self.subject.along(axes * normal) - self.middle.dot(axes * normal);
         let left = touch(DVec3::new(-1.0, 0.0, slopes.x));
         let bottom = touch(DVec3::new(0.0, -1.0, slopes.y));
         let right = touch(DVec3::new(1.0, 0.0, slopes.x));
@@ -139,7 +142,7 @@ impl Fitter<'_> {
 }
 
 impl Scene {
-    /// The scene's own camera, or else one that frames it all.
+    /// The scene's own camera, or else one that frames it.
     pub fn camera_or_framing(&self) -> Result<Camera> {
         let camera = match self.camera {
             Some(own) => own,

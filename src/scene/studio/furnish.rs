@@ -12,9 +12,10 @@ use crate::scene::description::sky_presets::SkyPreset;
 use crate::scene::description::validation::about;
 use crate::scene::description::view::View;
 use crate::scene::measurement::drawn::Drawn;
-use crate::scene::measurement::support::Support;
+use crate::scene::measurement::subject::Subject;
 use crate::{Error, Result};
 use glam::{DAffine3, DVec3, Vec3};
+use std::cell::LazyCell;
 
 /// The radiance of a bare model's backdrop, against which both white and black stand out.
 const BACKDROP: Vec3 = Vec3::new(0.42, 0.45, 0.5);
@@ -39,7 +40,7 @@ pub struct Studio {
 impl Studio {
     /// The settings that a bare model starts with. The studio's light is quiet enough for fewer samples than usual.
     pub fn settings() -> Settings {
-        Settings { samples: 48, background: Background::Color(BACKDROP), ..Settings::default() }
+        Settings { samples: 48, background: Background::Color(BACKDROP), fade_shadows: true, ..Settings::default() }
     }
 
     /// Gives a scene a camera, the studio light if it has no other, and a ground if it is a bare model.
@@ -62,12 +63,15 @@ impl Studio {
         }
 
         let survey = Survey::with_checked_values(scene)?;
+        let environment = self.new_environment(&survey, is_bare_model);
+        let mut subject = LazyCell::new(|| Subject::of(&survey));
+        let framing = Framing { view: self.view, turns: self.turns, ..Framing::default() };
         let camera = match scene.camera {
             Some(own) if self.view.is_none() => own,
-            _ => Framing { view: self.view, turns: self.turns, ..Framing::default() }.camera(&survey),
+            _ => framing.camera_for(&mut subject, scene.settings.size),
         };
-        let environment = self.new_environment(&survey, is_bare_model);
-        let ground = if is_bare_model { ground(&survey, &camera) } else { None };
+        let ground = if is_bare_model { ground(&subject, &camera) } else { None };
+        drop(subject);
 
         scene.camera = Some(camera);
         if let Some(environment) = environment {
@@ -133,12 +137,12 @@ fn repaint(scene: &mut Scene, paint: &Material) {
     }
 }
 
-/// The transform of a plane from -1 to 1 that lies under the scene, unless it would hide it from the camera.
-fn ground(survey: &Survey, camera: &Camera) -> Option<DAffine3> {
-    let bounds = Support::new(survey).bounds();
+/// The transform of a plane from -1 to 1 that lies under the subject, unless it would hide it from the camera.
+fn ground(subject: &Subject, camera: &Camera) -> Option<DAffine3> {
+    let bounds = subject.bounds;
     let size = bounds.size().length();
     // A hair lower than the model, whose own underside would otherwise fight with it.
-    let center = bounds.center().with_y(bounds.min.y - size * 2e-4).map(|value| tidy(value, size));
+    let center = bounds.center().with_y(subject.floor - size * 2e-4).map(|value| tidy(value, size));
     let scale = DVec3::splat(tidy(size * GROUND_REACH, size * 1e3));
     let is_seen_from_above = !bounds.is_empty() && size.is_normal() && camera.from.y > center.y;
     is_seen_from_above.then(|| DAffine3::from_translation(center) * DAffine3::from_scale(scale))

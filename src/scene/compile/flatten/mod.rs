@@ -13,7 +13,7 @@ use super::survey::Survey;
 use crate::math::{Aabb, DAabb};
 use crate::scene::description::transforms::{keeps_area, rank};
 use crate::{Result, limits};
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 use parts::Part;
 
 /// Something under a transform, with the number that its paths start at.
@@ -23,7 +23,7 @@ pub(crate) struct Use<T> {
     pub path: u64,
 }
 
-/// A group, in a space that is shifted so that `bounds` is as near to the origin as it can be.
+/// A group, in a space that is shifted so that `bounds` reaches its origin.
 /// Both lists are in the order of their paths.
 pub(crate) struct Flat {
     pub bounds: DAabb,
@@ -47,8 +47,10 @@ pub(crate) fn flatten(survey: &Survey, interest: &dyn Interest) -> Result<Vec<Fl
 
     let mut room = limits::TRIANGLES.most;
     let mut groups = Vec::new();
-    for part in parts.iter().filter(|part| part.group.is_some()) {
-        groups.push(list_group(&parts, part, &mut room)?);
+    let root = parts.len() - 1;
+    for (index, part) in parts.iter().enumerate().filter(|(_, part)| part.group.is_some()) {
+        let shift = if index == root { survey.origin() } else { part.bounds.nearest_to_origin() };
+        groups.push(list_group(&parts, part, shift, &mut room)?);
     }
     Ok(groups)
 }
@@ -93,8 +95,7 @@ impl<'a> Visit<'a> {
 }
 
 /// Lists what a group holds. `room` is how many more items may be copied because they were pressed flat.
-fn list_group(parts: &[Part], top: &Part, room: &mut u64) -> Result<Flat> {
-    let shift = top.bounds.nearest_to_origin();
+fn list_group(parts: &[Part], top: &Part, shift: DVec3, room: &mut u64) -> Result<Flat> {
     let bounds = DAabb { min: top.bounds.min - shift, max: top.bounds.max - shift };
     let first = Visit::new(top, DAffine3::from_translation(-shift), 0, false);
     let mut flat = Flat { bounds, copies: Vec::from_iter(first.content()), instances: Vec::new() };

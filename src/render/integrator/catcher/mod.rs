@@ -7,13 +7,15 @@
 //! same, as under suns and an even sky, and within a few hundredths under a sky image. Samples of lamps differ too
 //! much, and are evened out first.
 
+mod fade;
+
 use crate::math::Vectors;
 use crate::math::lanes::{Floats, only};
 use crate::render::bsdf::BsdfKind;
 use crate::render::lights::{LightKind, LightSampleContextLanes, LightTree};
 use crate::render::sampling::{Dimension, Sampler};
 use crate::render::wavefront::{
-    HitBatch, HitBlock, RayLanes, SampleRadiance, ShadowRayLanes, ShadowRays, SurfaceInteraction, Vertex,
+    HitBatch, HitBlock, RayLanes, SampleIds, SampleRadiance, ShadowRayLanes, ShadowRays, SurfaceInteraction, Vertex,
 };
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -76,7 +78,7 @@ impl ShadowCatcher {
 
     /// Gives the samples their colours.
     #[simd]
-    pub fn resolve<S: Simd>(&self, simd: S, batch: &HitBatch, radiance: &mut SampleRadiance) {
+    pub fn resolve<S: Simd>(&self, simd: S, batch: &HitBatch, ids: &SampleIds, radiance: &mut SampleRadiance) {
         for hits in batch.blocks(&batch.classified.catchers) {
             let paths = hits.paths(simd);
             let background = batch.context.background(&paths, hits.rays(simd).direction);
@@ -84,7 +86,8 @@ impl ShadowCatcher {
                 let slot = paths.slot[lane];
                 let share = self.unoccluded.get(slot).element_sum() / self.potential[slot as usize];
                 // Where no light could arrive, the share is NaN, and there is no shadow.
-                if share < FULLY_LIT { share } else { 1.0 }
+                let lit = if share < FULLY_LIT { share } else { 1.0 };
+                fade::towards_edges(batch.context, ids, slot, lit)
             });
             radiance.add_block(&hits.block, paths.slot, background.radiance * lit);
             radiance.uncover_block(&hits.block, paths.slot, background.transparency * lit);

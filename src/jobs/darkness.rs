@@ -1,0 +1,79 @@
+//! Why a picture came out with no light in it. A picture that has some costs a look at its first lit pixel.
+
+use super::probe;
+use crate::picture::Picture;
+use crate::render::{PathVertex, Renderer, TracedPath};
+use crate::scene::{Drawn, Scene, Settings, Sky};
+use crate::{Error, Result};
+use glam::Vec3;
+use std::collections::BTreeMap;
+
+/// A warning with the cause and the cure, if the picture is dark. `settings` are the renderer's.
+pub(super) fn explain(picture: &Picture, renderer: &Renderer, settings: &Settings) -> Result<Option<Error>> {
+    if !picture.is_unlit() {
+        return Ok(None);
+    }
+    let scene = renderer.world().scene();
+    let paths = probe::paths(renderer, settings.size)?;
+    let first_hits = || paths.iter().map(|path| &path.vertices[0]);
+    let has_lamps = Drawn::of(renderer.world().survey()).emits(scene);
+
+    let reason = if !has_lamps && !has_sky(scene) {
+        "the scene has no light; add one, or give `--environment studio`".to_owned()
+    } else if paths.is_empty() {
+        "the camera looks at nothing; aim it, or give `--view three-quarter`".to_owned()
+    } else if settings.bounces == 0 {
+        "with `bounces` at 0 only lamps and the sky show; give `--bounces 1` or more".to_owned()
+    } else if paths.iter().flat_map(|path| &path.vertices).any(|vertex| is_on_lamp(scene, vertex)) {
+        "a lamp has its back to the view; turn it over, or set `emits_both_ways = true`".to_owned()
+    } else if first_hits().all(|vertex| is_black(scene, vertex)) {
+        "all that the camera sees is black; give it a colour, or try `--material clay`".to_owned()
+    } else if paths.iter().all(|path| path.escape.is_none()) {
+        let walls = walls(scene, &paths);
+        format!(
+            "the camera is shut in by {walls}, with the light outside; \
+             move it out with `--view three-quarter`, or put a light inside"
+        )
+    } else {
+        "all that the camera sees is in shadow, or faces away from the lights; \
+         move them, or give `--environment studio`"
+            .to_owned()
+    };
+    Ok(Some(Error::invalid(format!("no light reaches the camera: {reason}"))))
+}
+
+fn has_sky(scene: &Scene) -> bool {
+    scene
+        .environment
+        .as_ref()
+        .is_some_and(|environment| environment.strength > 0.0 && environment.sky != Sky::Color(Vec3::ZERO))
+}
+
+fn is_on_lamp(scene: &Scene, vertex: &PathVertex) -> bool {
+    vertex.material.is_some_and(|id| scene[id].emits() && !scene[id].emits_both_ways)
+}
+
+fn is_black(scene: &Scene, vertex: &PathVertex) -> bool {
+    vertex.material.is_some_and(|id| scene[id].color.value == Vec3::ZERO)
+}
+
+/// A name for what most rays meet on their way up. Those on their way down would name the floor.
+fn walls(scene: &Scene, paths: &[TracedPath]) -> String {
+    let mut counts = BTreeMap::new();
+    for [from, to] in paths.iter().flat_map(|path| path.vertices.array_windows()) {
+        if to.position.y > from.position.y {
+            *counts.entry(name(scene, to)).or_insert(0) += 1;
+        }
+    }
+    match counts.into_iter().max_by_key(|&(_, count)| count) {
+        Some((Some(name), _)) => format!("`{name}`"),
+        _ => "the scene's surfaces".to_owned(),
+    }
+}
+
+/// That of the mesh's own node, or else of the mesh.
+fn name<'a>(scene: &'a Scene, vertex: &PathVertex) -> Option<&'a str> {
+    let node = &scene[*vertex.nodes.last()?];
+    let name = if node.name.is_empty() { &scene[node.mesh?].name } else { &node.name };
+    if name.is_empty() { None } else { Some(name) }
+}
