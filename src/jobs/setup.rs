@@ -3,6 +3,7 @@
 use super::checkpoint::{self, Checkpoints, ContentHashes, Resumed};
 use super::fingerprint::Fingerprint;
 use super::frames::Frames;
+use super::label::Label;
 use super::plan::Plan;
 use super::run_options::RunOptions;
 use super::turntable::{Turntable, camera_of};
@@ -163,9 +164,13 @@ impl JobSetup {
         if path.exists() { self.checkpoints().read(path, &self.film).map(Some) } else { Ok(None) }
     }
 
-    /// Run again, a shard goes on from its own part, where it would else replace that with less. Any other file
-    /// there is refused.
+    /// Run again, a shard goes on from its own part, where it would else replace that with less. If the scene or
+    /// the settings have changed, it starts over. Any other file there is refused.
     fn read_own_part(&self, path: &Path) -> Result<Option<Resumed>> {
+        let is_of_this_shard = Label::peek(path).is_ok_and(|label| label.plan.shard == self.view.plan.shard);
+        if is_of_this_shard && self.checkpoints().check(path).is_err() {
+            return Ok(None);
+        }
         Ok(self.read(path)?.filter(|stored| stored.film.channels() == self.film.channels()))
     }
 

@@ -39,7 +39,7 @@ fn samples_have_the_values_of_their_sampling_version() {
         "--samples 4 --filter box --background environment
          -D render.bounces=2 -D environment.strength=2 -D camera.aperture=0",
     );
-    assert_eq!((SAMPLING_VERSION, with_layers, with_sky), (1, 0x5a86_c7b7_3bb8_9fb0, 0xed2e_5c7a_b7ee_a519));
+    assert_eq!((SAMPLING_VERSION, with_layers, with_sky), (2, 0x7700_cac3_d916_b588, 0x2fcf_b75a_7a96_b188));
 }
 
 #[test]

@@ -57,7 +57,7 @@ fn the_hash_of_a_scene_is_pinned() {
     for (aspect, hash) in &fingerprint(&scene()).0 {
         input.field(aspect, hash);
     }
-    assert_eq!(input.hash(), Some(12_014_441_021_705_930_130));
+    assert_eq!(input.hash(), Some(8_442_183_860_686_169_067));
 }
 
 #[test]

@@ -102,7 +102,8 @@ fn samples_follow_their_pdfs_and_values() {
 #[test]
 fn every_kind_of_bsdf_has_a_case() {
     let cases = rough_cases();
-    for kind in BsdfKind::ALL {
+    let scatters = |kind: &BsdfKind| !matches!(kind, BsdfKind::Absorber);
+    for kind in BsdfKind::ALL.into_iter().filter(scatters) {
         assert!(cases.iter().any(|(_, case)| case.kind as usize == kind as usize), "add {kind:?} to `rough_cases`");
     }
 }
@@ -122,6 +123,12 @@ fn albedo<S: Simd>(simd: S, bsdf: &Bsdf<S>) -> f32 {
 fn albedo_of(surface: Surface, cos_theta: f32) -> f32 {
     let case = Case::new(BsdfKind::of(&Material::new(surface.clone(), Vec3::ONE)), surface);
     with_simd!(Isa::Baseline, simd => albedo(simd, &case.bsdf(simd, cos_theta)))
+}
+
+#[test]
+fn the_absorber_reflects_nothing() {
+    let case = Case::new(BsdfKind::Absorber, Surface::Diffuse);
+    assert_eq!(with_simd!(Isa::Baseline, simd => albedo(simd, &case.bsdf(simd, 0.8))), 0.0);
 }
 
 #[test]
