@@ -38,8 +38,8 @@ const MOST_STOPS: f32 = 60.0;
 /// Sets the exposure of a furnished bare model by its own lights, if it has any. Call it where
 /// [`Loaded::needs_exposure`](crate::formats::Loaded::needs_exposure) is set, before making a [`Plan`](super::Plan).
 ///
-/// The environment, the backdrop and `clamp` are scaled the other way, so that they look as they did. The studio's
-/// light is dimmed to a fill, by how much of the model its own lights reach.
+/// The environment, the backdrop, unlit colours and `clamp` are scaled the other way, so that they look as they did.
+/// The studio's light is dimmed to a fill, by how much of the model its own lights reach.
 pub fn expose(scene: &mut Scene, turntable: Option<Turntable>, isa: Isa) -> Result<()> {
     let Some(lights) = OwnLights::of(scene)? else { return Ok(()) };
     let cameras = match turntable {
@@ -63,6 +63,9 @@ pub fn expose(scene: &mut Scene, turntable: Option<Turntable>, isa: Isa) -> Resu
     }
     if let Some(clamp) = &mut settings.clamp {
         *clamp /= gain;
+    }
+    for material in scene.materials.iter_mut().filter(|material| material.unlit) {
+        material.color.value /= gain;
     }
     if let Some(environment) = &mut scene.environment {
         let is_studio =
@@ -177,6 +180,10 @@ fn meter_settings(settings: &Settings) -> Settings {
 /// A material without highlights, which tell where the lights are and not how strong.
 fn matte(material: &Material) -> Material {
     let mut matte = material.clone();
+    // Its glow follows the exposure, so it must not set it.
+    if matte.unlit {
+        matte.color.value = Vec3::ZERO;
+    }
     match &mut matte.surface {
         Surface::Metal { .. } => matte.surface = Surface::Diffuse,
         Surface::Pbr(pbr) => {

@@ -49,6 +49,22 @@ fn lights_of_any_strength_give_one_picture_before_one_backdrop() {
 }
 
 #[test]
+fn an_unlit_part_keeps_its_colour_beside_a_strong_light() {
+    let mut asset = Asset::square();
+    let mut label = asset.json["meshes"][0].clone();
+    let grey = json!({ "baseColorFactor": [0.25, 0.25, 0.25, 1] });
+    let unlit = json!({ "pbrMetallicRoughness": grey, "extensions": { "KHR_materials_unlit": {} } });
+    label["primitives"][0]["material"] = asset.add("materials", unlit).into();
+    let label = asset.add("meshes", label);
+    asset.add("nodes", json!({ "mesh": label, "translation": [0.3, 0.3, 0.01], "scale": [0.4, 0.4, 1] }));
+    asset.paint(json!({ "pbrMetallicRoughness": { "metallicFactor": 0 } }));
+    asset.light(json!({ "type": "point", "intensity": 5e4 }), [0.5, 0.5, 2.0]);
+    let sandbox = Sandbox::new();
+    sandbox.write("card.gltf", asset.gltf());
+    assert_near(shoot(&sandbox, "card.gltf --view front").pixel(16, 12).x, 0.25, 1e-4, "label");
+}
+
+#[test]
 fn a_dark_model_stays_dark() {
     let shot = shoot(&card("directional", 1e5, 0.1), "card.gltf --environment 0");
     assert_near(shot.pixel(16, 12).x, 0.08, 0.25, "card");
