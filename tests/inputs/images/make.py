@@ -1,16 +1,17 @@
 """Writes the images in this folder with the formats' usual libraries. tests/cli/models/image_kinds.rs has their values.
 
-    pip install numpy OpenEXR tifffile imagecodecs pillow
+pip install numpy OpenEXR tifffile imagecodecs pillow
 """
 
 import Imath
 import numpy as np
 import OpenEXR
+from numpy.typing import ArrayLike
 from PIL import Image
 from tifffile import imwrite
 
 
-def write_luminance_chroma(compression):
+def write_luminance_chroma(compression: str) -> None:
     """Y is a ramp at every pixel, and RY and BY are ramps at every second one."""
     y, x = np.mgrid[:36, :18]
     planes = {"Y": 1 + x / 64 + y / 128, "RY": 0.25 + x / 256, "BY": -0.5 + y / 256}
@@ -24,14 +25,16 @@ def write_luminance_chroma(compression):
     file.close()
 
 
-def write_tiffs():
+def write_tiffs() -> None:
     y, x = np.mgrid[:18, :20] // 2
     rgb = np.dstack([40 + 8 * x, 60 + 10 * y, 200 - 4 * x - 6 * y]).astype("u1")
     grey = rgb[..., 0]
     alpha = np.full_like(grey, 102)
     rgba = np.dstack([rgb, alpha])
 
-    def write(name, pixels, photometric="rgb", compression="zlib", **options):
+    def write(
+        name: str, pixels: ArrayLike, photometric: str = "rgb", compression: str | None = "zlib", **options: object
+    ) -> None:
         imwrite(f"{name}.tif", pixels, photometric=photometric, compression=compression, metadata=None, **options)
 
     index = (10 * y + x).astype("u1")
