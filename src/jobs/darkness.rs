@@ -3,17 +3,17 @@
 use super::probe;
 use crate::picture::Picture;
 use crate::render::{PathVertex, Renderer, TracedPath};
-use crate::scene::{Drawn, Scene, Settings, Sky};
+use crate::scene::{Drawn, Scene, Settings, Sky, Surface};
 use crate::{Error, Result};
 use glam::Vec3;
 use std::collections::BTreeMap;
 
 /// A warning with the cause and the cure, if the picture is dark. `settings` are the renderer's.
 pub(super) fn explain(picture: &Picture, renderer: &Renderer, settings: &Settings) -> Result<Option<Error>> {
-    if !picture.is_unlit() {
-        return Ok(None);
-    }
     let scene = renderer.world().scene();
+    if !picture.is_unlit() {
+        return if picture.is_all_backdrop() { explain_emptiness(renderer, settings) } else { Ok(None) };
+    }
     let paths = probe::paths(renderer, settings.size)?;
     let first_hits = || paths.iter().map(|path| &path.vertices[0]);
     let has_lamps = Drawn::of(renderer.world().survey()).emits(scene);
@@ -40,6 +40,23 @@ pub(super) fn explain(picture: &Picture, renderer: &Renderer, settings: &Setting
             .to_owned()
     };
     Ok(Some(Error::invalid(format!("no light reaches the camera: {reason}"))))
+}
+
+/// A backdrop alone may be what was meant. It calls for a warning only where the scene itself hides what is there.
+fn explain_emptiness(renderer: &Renderer, settings: &Settings) -> Result<Option<Error>> {
+    let scene = renderer.world().scene();
+    let reason = if scene.camera.is_some_and(|camera| camera.near > 0.0 || camera.far.is_finite()) {
+        "it looks away, or its clipping planes cut all off; give `--view three-quarter`"
+    } else if scene.materials.iter().any(|material| material.single_sided) {
+        "it looks away, or at the backs of single-sided faces; give another `--view`"
+    } else {
+        return Ok(None);
+    };
+    let is_on_catcher =
+        |vertex: &PathVertex| vertex.material.is_some_and(|id| scene[id].surface == Surface::ShadowCatcher);
+    // The picture may be a crop.
+    let sees_nothing = probe::paths(renderer, settings.size)?.iter().all(|path| is_on_catcher(&path.vertices[0]));
+    Ok(sees_nothing.then(|| Error::invalid(format!("the camera sees only the backdrop: {reason}"))))
 }
 
 fn has_sky(scene: &Scene) -> bool {

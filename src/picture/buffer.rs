@@ -49,6 +49,11 @@ impl Picture {
         self.pixels.iter().zip(&backdrop.shares).all(is_black) && backdrop.shares.contains(&0.0)
     }
 
+    /// Whether it has a backdrop, and nothing solid before that.
+    pub(crate) fn is_all_backdrop(&self) -> bool {
+        self.backdrop.as_ref().is_some_and(|backdrop| !backdrop.shares.contains(&0.0))
+    }
+
     /// Refuses a buffer that does not have one value for each pixel.
     pub(super) fn check_length(&self, what: &str, length: usize) -> Result<()> {
         if length as u64 == self.size.as_u64vec2().element_product() {

@@ -63,9 +63,9 @@ impl RayGenerator {
         self.axes.z_axis
     }
 
-    /// The point that rays fan out from, unless they are parallel.
-    pub fn center_of_projection(&self) -> Option<Vec3> {
-        (!self.is_orthographic).then_some(self.origin)
+    /// The middle of the near plane, which stands for where rays start, unless they are parallel.
+    pub fn common_start(&self) -> Option<Vec3> {
+        (!self.is_orthographic).then_some(self.origin + self.forward() * self.near)
     }
 
     /// The direction in which the middle of the lens looks at a point, of any length.

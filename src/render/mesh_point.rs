@@ -60,9 +60,11 @@ impl<'a> MeshPoint<'a> {
     /// The radiance of a lamp, or the colour of an unlit surface.
     #[inline(always)]
     pub fn emission(&self, material: &Material) -> Vec3 {
-        if !material.unlit {
-            return material.emission.at(self.uv());
-        }
+        if material.unlit { self.color(material) } else { material.emission.at(self.uv()) }
+    }
+
+    #[inline(always)]
+    pub fn color(&self, material: &Material) -> Vec3 {
         material.color.at(self.uv()) * self.vertex_color(material).map_or(Vec3::ONE, Vec4::truncate)
     }
 

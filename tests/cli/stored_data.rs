@@ -39,7 +39,7 @@ fn samples_have_the_values_of_their_sampling_version() {
         "--samples 4 --filter box --background environment
          -D render.bounces=2 -D environment.strength=2 -D camera.aperture=0",
     );
-    assert_eq!((SAMPLING_VERSION, with_layers, with_sky), (2, 0x7700_cac3_d916_b588, 0x2fcf_b75a_7a96_b188));
+    assert_eq!((SAMPLING_VERSION, with_layers, with_sky), (2, 0x4485_e5be_6da5_7b27, 0x98a1_43ac_7b7d_8627));
 }
 
 #[test]

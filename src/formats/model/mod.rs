@@ -1,4 +1,4 @@
-//! Model files. Each format is a module with a `load` function, and a row of [`FORMATS`].
+//! Model files. Each format is a module with a `load` function, and a row of `FORMATS`.
 
 // The formats.
 mod gltf;

@@ -1,5 +1,6 @@
 //! Glass: a boundary between dielectrics, smooth or rough (Walter et al. 2007), or a thin wall that bends no light.
 
+use super::albedo::Albedo;
 use super::bxdf::{BsdfContext, BsdfEval, BsdfFlags, BsdfSample, Bxdf, MaterialPoints};
 use super::fresnel::FresnelDielectric;
 use super::ggx::Ggx;
@@ -58,6 +59,8 @@ pub(crate) struct Dielectric<S: Simd> {
     /// The index of refraction beyond the surface, over that on the side of `wo`.
     eta: Floats<S>,
     is_thin: Mask<S>,
+    /// Gives a thin wall back the light that its microfacets hide from each other.
+    multiple_scattering: Floats<S>,
 }
 
 impl<S: Simd> Bxdf<S> for Dielectric<S> {
@@ -68,7 +71,13 @@ impl<S: Simd> Bxdf<S> for Dielectric<S> {
         // With no change of index, every microfacet lets light straight through.
         let roughness = only(is_thin | (eta - 1.0).abs().simd_gt(1e-3), roughness);
         let tint = Vectors::select(context.is_interface, context.color, Vectors::splat(context.simd, Vec3::ONE));
-        Self { ggx: Ggx::new(context.wo, roughness), tint, eta, is_thin }
+        let ggx = Ggx::new(context.wo, roughness);
+        let mut multiple_scattering = Floats::splat(context.simd, 1.0);
+        let is_frosted_wall = is_thin & !ggx.is_delta();
+        if is_frosted_wall.any_true() {
+            multiple_scattering = is_frosted_wall.select(1.0 / Albedo::of(&ggx).total, multiple_scattering);
+        }
+        Self { ggx, tint, eta, is_thin, multiple_scattering }
     }
 
     #[simd]
@@ -128,7 +137,7 @@ impl<S: Simd> Dielectric<S> {
         let lobe_pmf = is_transmitted.select(1.0 - reflectance, reflectance);
         let pdf = self.ggx.reflection_pdf(wm) * jacobian * lobe_pmf;
         let tint = Vectors::select(is_transmitted, self.tint, Vectors::grey(one));
-        let weight = tint * (self.ggx.g1(wi) / eta_scale);
+        let weight = tint * (self.ggx.g1(wi) * self.multiple_scattering / eta_scale);
         let is_on_its_side = wi.z.simd_lt(0.0) ^ !is_transmitted;
         let is_possible = is_on_its_side & cos_wo.simd_gt(0.0) & jacobian.simd_gt(0.0);
         BsdfSample { wi, weight: weight.only(is_possible), pdf: only(is_possible, pdf), eta_scale }

@@ -126,6 +126,17 @@ fn albedo_of(surface: Surface, cos_theta: f32) -> f32 {
 }
 
 #[test]
+fn a_frosted_thin_wall_loses_no_light() {
+    for cos_theta in [1.0, 0.5, 0.1] {
+        for roughness in [0.3, 1.0] {
+            let case = Case::new(BsdfKind::Dielectric, pbr(roughness, 0.0, 0.0, 0.0));
+            let found = with_simd!(Isa::Baseline, simd => albedo(simd, &case.bsdf(simd, cos_theta)));
+            assert!((found - 1.0).abs() < 0.02, "{found} at {cos_theta}, {roughness}");
+        }
+    }
+}
+
+#[test]
 fn the_absorber_reflects_nothing() {
     let case = Case::new(BsdfKind::Absorber, Surface::Diffuse);
     assert_eq!(with_simd!(Isa::Baseline, simd => albedo(simd, &case.bsdf(simd, 0.8))), 0.0);

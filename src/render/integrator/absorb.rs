@@ -4,14 +4,16 @@ use crate::accel::Hit;
 use crate::math::Vectors;
 use crate::math::lanes::{Floats, LANES};
 use crate::render::medium::{MediumStacks, transmittance};
-use crate::render::wavefront::PathState;
+use crate::render::wavefront::{PathState, RayQueue};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::Vec3;
 
 #[simd]
-pub(super) fn attenuate<S: Simd>(simd: S, stacks: &MediumStacks, paths: &mut [PathState], hits: &[Hit]) {
-    for (paths, hits) in paths.chunks_mut(LANES).zip(hits.chunks(LANES)) {
+pub(super) fn attenuate<S: Simd>(simd: S, stacks: &MediumStacks, queue: &mut RayQueue<PathState>, hits: &[Hit]) {
+    for (hits, first) in hits.chunks(LANES).zip((0..).step_by(LANES)) {
+        let block = first..first + hits.len();
+        let paths = &queue.payloads()[block.clone()];
         if paths.iter().all(|path| path.medium == MediumStacks::AIR) {
             continue;
         }
@@ -21,11 +23,11 @@ pub(super) fn attenuate<S: Simd>(simd: S, stacks: &MediumStacks, paths: &mut [Pa
             // A ray that meets nothing has left its medium through an opening.
             if hit.is_hit() {
                 absorption.set_lane(lane, stacks.filling(path.medium).absorption);
-                distance[lane] = hit.t;
+                distance[lane] = hit.t - queue.rays()[first + lane].tmin;
             }
         }
         let left = transmittance(absorption, distance);
-        for (lane, path) in paths.iter_mut().enumerate() {
+        for (lane, path) in queue.payloads_mut()[block].iter_mut().enumerate() {
             path.throughput *= left.lane(lane);
         }
     }

@@ -9,6 +9,7 @@ use crate::math::record::Record;
 use crate::render::bsdf::BsdfKind;
 use crate::render::lights::lamp_rank;
 use crate::render::medium::Boundary;
+use crate::render::mesh_point::MeshPoint;
 use crate::render::prepared::{Placement, PlacementCache, PlacementTransform, PreparedScene};
 use crate::render::sampling::Dimension;
 use crate::render::single_sided::is_back_face;
@@ -140,9 +141,10 @@ fn merge_all(rays: &PathRays, faces: &[Face], hits: &mut [Hit], coincidences: &m
         let others = interface.iter().filter(|face| face.hit != chosen.hit);
         let thickness = others.map(|face| gap(chosen, face) + face.offset).fold(0.0, f32::max);
         let solid_faces = first_solid..coincidences.solid_faces.len() as u32;
+        let tint = if solid_faces.is_empty() { Vec3::ONE } else { film_tint(rays.scene, &interface) };
         hits[ray] = chosen.hit;
         coincidences.by_ray.resize(hits.len(), Coincidence::default());
-        coincidences.by_ray[ray] = Coincidence { thickness, solid_faces };
+        coincidences.by_ray[ray] = Coincidence { thickness, solid_faces, tint };
     }
 }
 
@@ -173,6 +175,14 @@ fn choose<'f, 'a>(rays: &PathRays, ray: usize, faces: &[&'f Face<'a>], solid_fac
         Some((face, _)) => face,
         None => faces.iter().max_by(by_precedence).expect("an interface has faces"),
     }
+}
+
+/// The colour of the thin wall among faces that all transmit, if there is one.
+fn film_tint(scene: &PreparedScene, faces: &[&Face]) -> Vec3 {
+    let films = faces.iter().filter(|face| !scene.bounds_a_solid(&face.hit));
+    let Some(Face { placement, hit, .. }) = films.max_by_key(|face| precedence(scene, face)) else { return Vec3::ONE };
+    let material = &scene.materials.all[scene.material_index(placement, hit)];
+    MeshPoint::new(placement.mesh, hit.triangle, hit.u, hit.v).color(material)
 }
 
 /// Of faces in one plane, the greatest shows.

@@ -36,15 +36,18 @@ impl<'a> MediumTracker<'a> {
             return;
         }
         self.probes.clear();
-        match context.camera.center_of_projection() {
-            Some(center) => self.probes.push(Ray::new(center, WAY_OUT)),
-            None => self.probes.extend(paths.rays().iter().map(|ray| Ray::new(ray.origin, WAY_OUT))),
+        let probe_of = |ray: &Ray| Ray::new(ray.origin + ray.direction * ray.tmin, WAY_OUT);
+        match context.camera.common_start() {
+            Some(start) => self.probes.push(Ray::new(start, WAY_OUT)),
+            None => self.probes.extend(paths.rays().iter().map(probe_of)),
         }
         let is_opaque = |_: usize, hit: &Hit| !scene.bounds_a_solid(hit);
         self.first_opaque_hits.resize(self.probes.len(), Hit::MISS);
         let batch = RayBatch::new(Query::Closest, &self.probes, &mut self.first_opaque_hits);
         tracer.run(RayBatch { filter: Some(&is_opaque), ..batch });
-        let is_on_solid = |_: usize, hit: &Hit| scene.bounds_a_solid(hit);
+        // Camera rays would never find the way out of a solid that is hidden from them.
+        let is_on_solid =
+            |_: usize, hit: &Hit| scene.bounds_a_solid(hit) && !scene.placements.inherited(hit.path).hidden_from_camera;
         let faces = self.all_hits.trace(tracer, &self.probes, MOST_FACES, &is_on_solid);
 
         // Each probe is followed backwards, from the air outside.

@@ -133,7 +133,7 @@ impl<'a> Integrator<'a> {
             stages.classify.classify(simd, &rays, hits, query, classified);
             stages.media.cross(scene, media, paths, hits, coincidences, classified);
             if scene.materials.any_absorbs {
-                absorb::attenuate(simd, media, paths.payloads_mut(), hits);
+                absorb::attenuate(simd, media, paths, hits);
             }
 
             let batch = HitBatch {

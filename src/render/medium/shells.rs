@@ -2,7 +2,7 @@
 
 use crate::math::{DAabb, as_key};
 use crate::mesh::Mesh;
-use crate::mesh::disjoint_sets::DisjointSets;
+use crate::mesh::disjoint_sets::{DisjointSets, Labels};
 use foldhash::HashMap;
 use glam::DVec3;
 
@@ -24,7 +24,7 @@ pub(crate) enum Closure {
     Open,
 }
 
-/// Triangles that hang together by their corners, and have one filling.
+/// Triangles that hang together, and have one filling.
 pub(crate) struct Shell {
     pub closure: Closure,
     /// Its faces point inwards.
@@ -46,27 +46,18 @@ pub(crate) struct Shells {
 impl Shells {
     /// `filling_of` gives triangles of one filling one number, and `None` to those that bound no solid.
     pub fn new(mesh: &Mesh, filling_of: &dyn Fn(usize) -> Option<u32>) -> Self {
-        let triangles = weld(mesh, filling_of);
-        let mut sets =
-            DisjointSets::new(triangles.iter().flatten().flatten().max().map_or(0, |&last| last as usize + 1));
-        for &[a, b, c] in triangles.iter().flatten() {
-            sets.merge(a, b);
-            sets.merge(a, c);
-        }
-
-        // Both vertices and labels are numbered as they first appear.
-        let labels = sets.into_labels();
+        let faces = weld(mesh, filling_of);
+        // Labels are numbered as they first appear.
+        let labels = connect(&faces);
         let mut sums: Vec<ShellSums> = Vec::new();
-        let mut of_triangle = vec![0; triangles.len()];
-        for (triangle, vertices) in triangles.iter().enumerate() {
-            let Some(vertices) = *vertices else { continue };
-            let corners = mesh.corners(triangle).map(|corner| corner.as_dvec3());
-            let index = labels.of[vertices[0] as usize] as usize;
-            if index == sums.len() {
+        let mut of_triangle = vec![0; mesh.triangles.len()];
+        for (face, &label) in faces.iter().zip(&labels.of) {
+            let corners = mesh.corners(face.triangle as usize).map(|corner| corner.as_dvec3());
+            if label as usize == sums.len() {
                 sums.push(ShellSums::new(corners[0]));
             }
-            sums[index].add(vertices, corners);
-            of_triangle[triangle] = index as u32;
+            sums[label as usize].add(face, corners);
+            of_triangle[face.triangle as usize] = label;
         }
 
         let mut all: Vec<_> = sums.iter().map(ShellSums::shell).collect();
@@ -81,8 +72,44 @@ impl Shells {
     }
 }
 
-/// Each triangle's corners, numbered by place and filling, so that seams in normals or texture do not part a shell.
-fn weld(mesh: &Mesh, filling_of: &dyn Fn(usize) -> Option<u32>) -> Vec<Option<[u32; 3]>> {
+/// A triangle that bounds a solid.
+struct Face {
+    triangle: u32,
+    /// Numbered by place and filling, so that seams in normals or texture do not part a shell.
+    vertices: [u32; 3],
+}
+
+impl Face {
+    /// Those that have a length.
+    fn edges(&self) -> impl Iterator<Item = Edge> {
+        let [a, b, c] = self.vertices;
+        [(a, b), (b, c), (c, a)].into_iter().filter(|(from, to)| from != to).map(|(from, to)| Edge { from, to })
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Edge {
+    from: u32,
+    to: u32,
+}
+
+impl Edge {
+    /// The same for both directions.
+    fn key(self) -> u64 {
+        u64::from(self.from.min(self.to)) << 32 | u64::from(self.from.max(self.to))
+    }
+
+    fn undirected_hash(self) -> u64 {
+        xxhash_rust::xxh3::xxh3_64(&self.key().to_le_bytes())
+    }
+
+    /// Those of the two directions add up to zero.
+    fn directed_hash(self) -> u64 {
+        if self.from < self.to { self.undirected_hash() } else { self.undirected_hash().wrapping_neg() }
+    }
+}
+
+fn weld(mesh: &Mesh, filling_of: &dyn Fn(usize) -> Option<u32>) -> Vec<Face> {
     let mut numbers = HashMap::default();
     // Most vertices have one filling, so the table is asked once for each.
     let mut last_use = vec![None; mesh.positions.len()];
@@ -97,11 +124,51 @@ fn weld(mesh: &Mesh, filling_of: &dyn Fn(usize) -> Option<u32>) -> Vec<Option<[u
         last_use[vertex as usize] = Some((filling, number));
         number
     };
-    let mut triangles = Vec::with_capacity(mesh.triangles.len());
+    let mut faces = Vec::new();
     for (triangle, vertices) in mesh.triangles.iter().enumerate() {
-        triangles.push(filling_of(triangle).map(|filling| vertices.map(|vertex| number_of(vertex, filling))));
+        let Some(filling) = filling_of(triangle) else { continue };
+        faces.push(Face { triangle: triangle as u32, vertices: vertices.map(|vertex| number_of(vertex, filling)) });
     }
-    triangles
+    faces
+}
+
+/// The shell of each face. A piece that is closed by itself is one, whatever it touches. The rest hang together by
+/// their corners.
+fn connect(faces: &[Face]) -> Labels {
+    let pieces = pieces(faces);
+    let mut open_edges = vec![0u64; pieces.count];
+    for (face, &piece) in faces.iter().zip(&pieces.of) {
+        for edge in face.edges() {
+            open_edges[piece as usize] = open_edges[piece as usize].wrapping_add(edge.directed_hash());
+        }
+    }
+
+    let vertex_count = faces.iter().flat_map(|face| face.vertices).max().map_or(0, |last| last as usize + 1);
+    let mut piece_at_vertex = vec![None; vertex_count];
+    let mut sets = DisjointSets::new(pieces.count);
+    for (face, &piece) in faces.iter().zip(&pieces.of).filter(|&(_, &piece)| open_edges[piece as usize] != 0) {
+        for vertex in face.vertices {
+            sets.merge(piece, *piece_at_vertex[vertex as usize].get_or_insert(piece));
+        }
+    }
+    let shells = sets.into_labels();
+    Labels { of: pieces.of.iter().map(|&piece| shells.of[piece as usize]).collect(), count: shells.count }
+}
+
+/// Faces that hang together by edges which no third face has.
+fn pieces(faces: &[Face]) -> Labels {
+    let mut uses = Vec::with_capacity(3 * faces.len());
+    for (face, index) in faces.iter().zip(0u32..) {
+        uses.extend(face.edges().map(|edge| (edge.key(), index)));
+    }
+    uses.sort_unstable();
+    let mut sets = DisjointSets::new(faces.len());
+    for of_one_edge in uses.chunk_by(|a, b| a.0 == b.0) {
+        if let [(_, first), (_, second)] = *of_one_edge {
+            sets.merge(first, second);
+        }
+    }
+    sets.into_labels()
 }
 
 /// What one pass over a shell's triangles adds up.
@@ -135,7 +202,7 @@ impl ShellSums {
         }
     }
 
-    fn add(&mut self, vertices: [u32; 3], corners: [DVec3; 3]) {
+    fn add(&mut self, face: &Face, corners: [DVec3; 3]) {
         let [a, b, c] = corners;
         let area_vector = (b - a).cross(c - a) / 2.0;
         let volume = area_vector.dot(a - self.apex) / 3.0;
@@ -144,15 +211,9 @@ impl ShellSums {
         self.area_vector += area_vector;
         self.signed_volume += volume;
         self.swept_volume += volume.abs();
-        for corner in 0..3 {
-            let from = vertices[corner];
-            let to = vertices[(corner + 1) % 3];
-            if from == to {
-                continue;
-            }
-            let hash = xxhash_rust::xxh3::xxh3_64(bytemuck::bytes_of(&[from.min(to), from.max(to)]));
-            self.undirected_edges ^= hash;
-            self.directed_edges = self.directed_edges.wrapping_add(if from < to { hash } else { hash.wrapping_neg() });
+        for edge in face.edges() {
+            self.undirected_edges ^= edge.undirected_hash();
+            self.directed_edges = self.directed_edges.wrapping_add(edge.directed_hash());
         }
     }
 

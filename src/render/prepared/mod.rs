@@ -23,6 +23,8 @@ use solids::Solids;
 const CACHED_VERTICES: usize = 10_000;
 /// How far apart rounding may put coincident faces along all but grazing rays, as a share of the scene's size.
 const TIE_MARGIN: f64 = 64.0 * f32::EPSILON as f64;
+/// The low bits of a distance in which faces in one plane may differ.
+const ROUNDED_DISTANCE_BITS: u32 = 7;
 /// The share of light that a face of clear glass lets through, over all angles.
 const FACE_TRANSMITTANCE: f32 = 0.9;
 
@@ -119,12 +121,14 @@ impl<'a> PreparedScene<'a> {
         if is_camera_ray && instance.hidden_from_camera {
             return false;
         }
-        let material = &self.materials.all[self.materials.index(self.description, &instance, hit.triangle)];
+        let material = self.materials.index(self.description, &instance, hit.triangle);
         let point = MeshPoint::new(&self.description[instance.mesh].mesh, hit.triangle, hit.u, hit.v);
-        let opacity = point.opacity(material);
+        let opacity = point.opacity(&self.materials.all[material]);
         if opacity >= 1.0 {
             return true;
         }
-        opacity > 0.0 && uniform([rng_bits, hit.path as u32, (hit.path >> 32) as u32, hit.triangle]) < opacity
+        // Faces of one material at one distance share their holes, so that a two-sided wall is one layer.
+        let distance = hit.t.to_bits() >> ROUNDED_DISTANCE_BITS;
+        opacity > 0.0 && uniform([rng_bits, material as u32, distance]) < opacity
     }
 }

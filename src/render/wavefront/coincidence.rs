@@ -1,14 +1,23 @@
 //! Where a ray has met several faces within rounding of each other.
 
 use crate::accel::Hit;
+use glam::Vec3;
 use std::ops::Range;
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(crate) struct Coincidence {
     /// How much farther a new ray must start from the face that was chosen, to clear the others too.
     pub thickness: f32,
     /// The faces in [`Coincidences::solid_faces`] that a path crosses here, if it may cross several.
     pub solid_faces: Range<u32>,
+    /// A factor on the chosen face's colour: that of a thin wall that lies on a solid.
+    pub tint: Vec3,
+}
+
+impl Default for Coincidence {
+    fn default() -> Self {
+        Self { thickness: 0.0, solid_faces: 0..0, tint: Vec3::ONE }
+    }
 }
 
 /// Those of one round.

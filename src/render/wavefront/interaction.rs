@@ -36,9 +36,15 @@ impl<S: Simd> SurfaceInteraction<S> {
 
         let HitGeometry { position, normal: geometric_normal, is_front, mut offset } =
             HitGeometry::new(&triangle, &transform, wo);
+        let mut color = triangle.color;
         let coincidences = &hits.batch.coincidences.by_ray;
         if !coincidences.is_empty() {
-            offset += Floats::from_fn(simd, |lane| coincidences[hits.block.index(lane)].thickness);
+            let coincidence = |lane: usize| &coincidences[hits.block.index(lane)];
+            offset += Floats::from_fn(simd, |lane| coincidence(lane).thickness);
+            if !hits.batch.coincidences.solid_faces.is_empty() {
+                let tint = |channel: usize| Floats::from_fn(simd, |lane| coincidence(lane).tint[channel]);
+                color = color * Vectors::new(tint(0), tint(1), tint(2));
+            }
         }
 
         let mut shading_normal = geometric_normal;
@@ -51,7 +57,7 @@ impl<S: Simd> SurfaceInteraction<S> {
             shading_normal = Vectors::select(is_usable, same_side, geometric_normal);
         }
 
-        Self { position, wo, geometric_normal, shading_normal, is_front, offset, color: triangle.color }
+        Self { position, wo, geometric_normal, shading_normal, is_front, offset, color }
     }
 
     /// The point just off the surface, on the side of `wo`.

@@ -42,6 +42,14 @@ fn a_front_beats_a_back_and_a_decal_beats_its_wall() {
 }
 
 #[test]
+fn a_translucent_wall_with_two_sides_is_one_layer() {
+    let front = "{ mesh = 'plane', material = 'decal' }";
+    let back = "{ mesh = 'plane', material = 'decal', rotate = [180, 0, 0] }";
+    let found = colors(&[&settings(16, 64, 1), WHITE_SKY], 4.0, &[front, back]);
+    assert_colors(found, Vec3::new(0.75, 0.75, 1.0), 0.02);
+}
+
+#[test]
 fn glass_makes_no_hole_in_the_floor_that_it_stands_on() {
     let nodes = [
         "{ mesh = 'box', material = 'glass', translate = [0, 1, 0] }",

@@ -8,6 +8,9 @@ const GLASS: &str = "[materials.glass]; type = 'glass'
     [materials.water]; type = 'glass'; ior = 1.33
     [materials.flint]; type = 'glass'; ior = 1.8";
 
+/// Of a box, by the numbers of its corners in an OBJ file.
+const FACES: [[u8; 4]; 6] = [[1, 3, 4, 2], [5, 6, 8, 7], [1, 2, 6, 5], [3, 7, 8, 4], [1, 5, 7, 3], [2, 4, 8, 6]];
+
 /// The share of light that gets through a row of media head on, with all its reflections between them.
 fn transmittance(indices: &[f32]) -> f32 {
     let reflectance = |pair: &[f32]| ((pair[0] - pair[1]) / (pair[0] + pair[1])).powi(2);
@@ -27,7 +30,6 @@ fn slab(mesh: &str, material: &str, half_width: f32, [bottom, top]: [f32; 2]) ->
 
 /// Writes cubes from -1 to 1: `inward.obj`; `mixed.obj`, with two faces turned; and `doubled.obj`, with all faces twice.
 fn with_odd_cubes() -> Sandbox {
-    const FACES: [[u8; 4]; 6] = [[1, 3, 4, 2], [5, 6, 8, 7], [1, 2, 6, 5], [3, 7, 8, 4], [1, 5, 7, 3], [2, 4, 8, 6]];
     let corner = |bits: i32| format!("v {} {} {}\n", (bits & 1) * 2 - 1, (bits & 2) - 1, (bits & 4) / 2 - 1);
     let corners: String = (0..8).map(corner).collect();
     let faces = |is_turned: &dyn Fn(usize) -> bool| -> String {
@@ -122,6 +124,48 @@ fn a_camera_may_start_inside() {
         let shot = render(&[&settings(16, 256, 64), camera, GLASS, LAMP_AND_BLACK, &tank, &block, &lamp, &lid]);
         assert_near(shot.mean(), transmittance(&[1.33, 1.5, 1.33, 1.0]) * 1.33 * 1.33, 0.004, camera);
     }
+}
+
+#[test]
+fn glass_absorbs_nothing_before_the_near_plane_or_where_it_is_hidden() {
+    let wine = "[materials.wine]; type = 'glass'; ior = 1; absorption = 0.5";
+    let perspective = "[camera]; from = [0, 5, 0]; at = [0, 0, 0]; up = [0, 0, -1]; fov = 1";
+    let lamp = object("plane", "lamp", "scale = 20");
+    for camera in [&from_above(0.2), perspective] {
+        let seen = |near: f32, solid: &str| {
+            render(&[&settings(4, 4, 8), camera, &format!("near = {near}"), wine, LAMP_AND_BLACK, &lamp, solid]).mean()
+        };
+        let around_camera = slab("box", "wine", 2.0, [4.0, 6.0]);
+        assert_near(seen(3.0, &slab("box", "wine", 2.0, [1.0, 3.0])), (-0.5f32).exp(), 1e-3, "cut by the near plane");
+        assert_near(seen(2.0, &around_camera), 1.0, 1e-3, "before the near plane");
+        assert_near(seen(0.0, &format!("{around_camera}; hidden_from_camera = true")), 1.0, 1e-3, "hidden");
+    }
+}
+
+#[test]
+fn solids_of_one_mesh_that_share_an_edge_conserve_light() {
+    let bar = |size: Vec3| {
+        let corner = |bits: i32| size * glam::IVec3::new(bits & 1, bits >> 1 & 1, bits >> 2).as_vec3();
+        let corners: String = (0..8).map(corner).map(|Vec3 { x, y, z }| format!("v {x} {y} {z}\n")).collect();
+        let face = |face: [u8; 4]| face.map(|corner| (i32::from(corner) - 9).to_string()).join(" ");
+        corners + &FACES.map(|corners| format!("f {}\n", face(corners))).concat()
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write("bars.obj", bar(Vec3::new(2.0, 1.0, 1.0)) + &bar(Vec3::new(1.0, 2.0, 1.0)));
+    let camera = "[camera]; from = [-2, -3, 5]; at = [0.7, 0.7, 0.5]; fov = 20";
+    let shot =
+        render_in(&sandbox, &[&settings(16, 16, 2000), camera, WHITE_SKY, GLASS, &object("bars.obj", "glass", "")]);
+    shot.assert_blocks_are(1.0, 0.01, "a furnace");
+}
+
+#[test]
+fn a_film_that_lies_on_a_solid_tints_it() {
+    let film = "[materials.film]; type = 'pbr'; transmission = 1; thin = true; roughness = 0; color = 0.5";
+    let objects = [
+        slab("box", "glass", 2.0, [1.0, 2.0]),
+        format!("{}\n{film}", object("plane", "film", "translate = [0, 2, 0]")),
+    ];
+    assert_seen_through(&objects, 0.5 * transmittance(&[1.0, 1.5, 1.0]), "a film");
 }
 
 /// Boxes on a lattice share faces, hold each other and overlap; balls and a turn of the whole make it less tidy.

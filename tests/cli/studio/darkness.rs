@@ -29,6 +29,20 @@ fn a_black_picture_names_its_cause() {
 }
 
 #[test]
+fn a_backdrop_alone_is_warned_of_if_the_scene_hides_what_is_there() {
+    let sandbox = Sandbox::new();
+    let card = object("plane", "card", "rotate = [180, 0, 0]");
+    let render = |camera: &str, material: &str| {
+        let parts = [&settings(8, 2, 2), "background = 0.5", &from_above(1.0), camera, "[materials.card]", material];
+        write_scene(&sandbox, &[&parts.join("\n"), WHITE_SKY, &card]);
+        sandbox.run(&["render", "scene.toml", "-q"])
+    };
+    render("", "single_sided = true").says(&["only the backdrop", "single-sided"]);
+    render("far = 2", "").says(&["only the backdrop", "clipping"]);
+    assert_eq!(render("far = 9", "").stderr, "");
+}
+
+#[test]
 fn a_black_model_before_a_backdrop_is_warned_of_and_a_lit_one_is_not() {
     let sandbox = Sandbox::new();
     let teapot = repository("assets/teapot.obj");

@@ -119,7 +119,11 @@ impl<'a> MtlConverter<'a> {
         }
         let transmission = 1.0 - self.mtl.opacity();
         *color = color.lerp(tint, transmission);
+        // The pane's own opacity has become its transmission, so only an image cuts it out.
+        let opacity = self.opacity_map().or_else(|| self.alpha_of_color());
         let pane = Pbr {
+            alpha: if opacity.is_some() { Alpha::Blend } else { Alpha::Opaque },
+            opacity: opacity.unwrap_or(1.0.into()),
             transmission: transmission.into(),
             roughness: roughness.into(),
             specular: 1.0,
