@@ -47,20 +47,12 @@ impl Shells {
     /// `filling_of` gives triangles of one filling one number, and `None` to those that bound no solid.
     pub fn new(mesh: &Mesh, filling_of: &dyn Fn(usize) -> Option<u32>) -> Self {
         let faces = weld(mesh, filling_of);
-        // Labels are numbered as they first appear.
-        let labels = connect(&faces);
-        let mut sums: Vec<ShellSums> = Vec::new();
+        let labels = connect(mesh, &faces);
         let mut of_triangle = vec![0; mesh.triangles.len()];
         for (face, &label) in faces.iter().zip(&labels.of) {
-            let corners = mesh.corners(face.triangle as usize).map(|corner| corner.as_dvec3());
-            if label as usize == sums.len() {
-                sums.push(ShellSums::new(corners[0]));
-            }
-            sums[label as usize].add(face, corners);
             of_triangle[face.triangle as usize] = label;
         }
-
-        let mut all: Vec<_> = sums.iter().map(ShellSums::shell).collect();
+        let mut all = measure(mesh, &faces, &labels);
         mark_cavities(&mut all);
         Self { of_triangle: if all.len() > 1 { of_triangle } else { Vec::new() }, all }
     }
@@ -132,43 +124,70 @@ fn weld(mesh: &Mesh, filling_of: &dyn Fn(usize) -> Option<u32>) -> Vec<Face> {
     faces
 }
 
-/// The shell of each face. A piece that is closed by itself is one, whatever it touches. The rest hang together by
-/// their corners.
-fn connect(faces: &[Face]) -> Labels {
-    let pieces = pieces(faces);
-    let mut open_edges = vec![0u64; pieces.count];
-    for (face, &piece) in faces.iter().zip(&pieces.of) {
-        for edge in face.edges() {
-            open_edges[piece as usize] = open_edges[piece as usize].wrapping_add(edge.directed_hash());
-        }
+/// The shell of each face: all that hangs together by its corners, unless that comes apart into closed solids.
+fn connect(mesh: &Mesh, faces: &[Face]) -> Labels {
+    let wholes = by_corners(faces);
+    let pieces = by_edges(faces);
+    if pieces.count == wholes.count {
+        return wholes;
     }
-
-    let vertex_count = faces.iter().flat_map(|face| face.vertices).max().map_or(0, |last| last as usize + 1);
-    let mut piece_at_vertex = vec![None; vertex_count];
+    let is_solid: Vec<_> = measure(mesh, faces, &pieces).iter().map(|it| it.closure == Closure::Watertight).collect();
+    let mut comes_apart = vec![true; wholes.count];
+    for (&whole, &piece) in wholes.of.iter().zip(&pieces.of) {
+        comes_apart[whole as usize] &= is_solid[piece as usize];
+    }
+    let mut first_piece = vec![None; wholes.count];
     let mut sets = DisjointSets::new(pieces.count);
-    for (face, &piece) in faces.iter().zip(&pieces.of).filter(|&(_, &piece)| open_edges[piece as usize] != 0) {
-        for vertex in face.vertices {
-            sets.merge(piece, *piece_at_vertex[vertex as usize].get_or_insert(piece));
-        }
+    for (&whole, &piece) in wholes.of.iter().zip(&pieces.of).filter(|&(&whole, _)| !comes_apart[whole as usize]) {
+        sets.merge(piece, *first_piece[whole as usize].get_or_insert(piece));
     }
     let shells = sets.into_labels();
     Labels { of: pieces.of.iter().map(|&piece| shells.of[piece as usize]).collect(), count: shells.count }
 }
 
-/// Faces that hang together by edges which no third face has.
-fn pieces(faces: &[Face]) -> Labels {
+fn by_corners(faces: &[Face]) -> Labels {
+    let vertex_count = faces.iter().flat_map(|face| face.vertices).max().map_or(0, |last| last as usize + 1);
+    let mut first_face = vec![None; vertex_count];
+    let mut sets = DisjointSets::new(faces.len());
+    for (face, index) in faces.iter().zip(0..) {
+        for vertex in face.vertices {
+            sets.merge(index, *first_face[vertex as usize].get_or_insert(index));
+        }
+    }
+    sets.into_labels()
+}
+
+/// Joins faces in pairs that pass an edge both ways. Where there are several, it is in the order of the file, since
+/// the faces of one solid mostly lie together.
+fn by_edges(faces: &[Face]) -> Labels {
     let mut uses = Vec::with_capacity(3 * faces.len());
     for (face, index) in faces.iter().zip(0u32..) {
-        uses.extend(face.edges().map(|edge| (edge.key(), index)));
+        uses.extend(face.edges().map(|edge| (edge.key(), index, edge.from)));
     }
     uses.sort_unstable();
     let mut sets = DisjointSets::new(faces.len());
-    for of_one_edge in uses.chunk_by(|a, b| a.0 == b.0) {
-        if let [(_, first), (_, second)] = *of_one_edge {
+    for pair in uses.chunk_by(|a, b| a.0 == b.0).flat_map(|of_one_edge| of_one_edge.chunks(2)) {
+        if let [(_, first, first_from), (_, second, second_from)] = *pair
+            && first_from != second_from
+        {
             sets.merge(first, second);
         }
     }
     sets.into_labels()
+}
+
+/// The shell of each label.
+fn measure(mesh: &Mesh, faces: &[Face], labels: &Labels) -> Vec<Shell> {
+    let mut sums: Vec<ShellSums> = Vec::with_capacity(labels.count);
+    for (face, &label) in faces.iter().zip(&labels.of) {
+        let corners = mesh.corners(face.triangle as usize).map(|corner| corner.as_dvec3());
+        // Labels are numbered as they first appear.
+        if label as usize == sums.len() {
+            sums.push(ShellSums::new(corners[0]));
+        }
+        sums[label as usize].add(face, corners);
+    }
+    sums.iter().map(ShellSums::shell).collect()
 }
 
 /// What one pass over a shell's triangles adds up.

@@ -9,6 +9,9 @@ use crate::math::record::{Flag, record};
 use foldhash::HashMap;
 use glam::DVec3;
 
+/// A shell with more than this share of another's volume may be a copy of it, and so is no hollow in it.
+const SAME_VOLUME: f64 = 1.0 - 1e-9;
+
 record! {
     /// What changes for a path that goes through a surface.
     pub(crate) struct MediumCrossing / MediumCrossingLanes {
@@ -46,7 +49,7 @@ impl StackTop {
         // The boxes of turned solids are loose, so a small shell is judged by its centre.
         let volume_share = face.volume() / self.solid.volume;
         let is_small_and_within = volume_share < 0.1 && is_within(inner.center());
-        is_small_and_within || (volume_share < 1.0 && is_within(inner.min) && is_within(inner.max))
+        is_small_and_within || (volume_share < SAME_VOLUME && is_within(inner.min) && is_within(inner.max))
     }
 }
 
@@ -116,8 +119,9 @@ impl MediumStacks {
             }
         }
 
-        let owner_id = |stack: u32| self.owner(stack).map(|owner| owner.solid.id);
-        let is_interface = pane_eta.is_some() || owner_id(*stack) != owner_id(beyond);
+        // Shells of one instance and one filling are one body.
+        let body = |stack: u32| self.owner(stack).map(|owner| (owner.solid.id.path, owner.solid.filling));
+        let is_interface = pane_eta.is_some() || body(*stack) != body(beyond);
         let eta = pane_eta.unwrap_or(self.filling(beyond).ior / self.filling(*stack).ior);
         MediumCrossing { beyond, eta, is_interface: is_interface.into(), ..Default::default() }
     }

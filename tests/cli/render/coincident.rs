@@ -59,6 +59,20 @@ fn glass_makes_no_hole_in_the_floor_that_it_stands_on() {
 }
 
 #[test]
+fn lamps_that_overlap_count_once_where_they_are_too_many_to_copy() {
+    let lit_by = |count: u32| {
+        let place = format!("translate = [0, 2, 0]; repeat = {{ count = {count}, step = [0.001, 0, 0] }}");
+        let far_below = "translate = [0, -20, 0]; repeat = { count = 5000, step = [3, 0, 0] }";
+        let lamps = [object("cylinder", "lamp", &place), object("cylinder", "lamp", far_below)].join("\n");
+        render(&[&settings(16, 64, 1), &probe(0.0, 0.0), FLOOR, LAMP_AND_BLACK, &lamps]).mean()
+    };
+    // The form factor of a disc of radius 1, from 1 below its centre.
+    for count in [1, 2] {
+        assert_near(lit_by(count), RHO * 0.5, 0.03, "the floor");
+    }
+}
+
+#[test]
 fn a_flush_lamp_shines_and_lamps_that_overlap_count_once() {
     let ceiling = |material: &str, half_width: f32, turn: u32| {
         let place = format!("scale = {half_width}, rotate = [180, {turn}, 0], translate = [0, 2, 0]");

@@ -143,7 +143,7 @@ fn glass_absorbs_nothing_before_the_near_plane_or_where_it_is_hidden() {
 }
 
 #[test]
-fn solids_of_one_mesh_that_share_an_edge_conserve_light() {
+fn solids_of_one_mesh_that_share_an_edge_or_a_face_conserve_light() {
     let bar = |size: Vec3| {
         let corner = |bits: i32| size * glam::IVec3::new(bits & 1, bits >> 1 & 1, bits >> 2).as_vec3();
         let corners: String = (0..8).map(corner).map(|Vec3 { x, y, z }| format!("v {x} {y} {z}\n")).collect();
@@ -151,11 +151,14 @@ fn solids_of_one_mesh_that_share_an_edge_conserve_light() {
         corners + &FACES.map(|corners| format!("f {}\n", face(corners))).concat()
     };
     let sandbox = Sandbox::new();
-    sandbox.write("bars.obj", bar(Vec3::new(2.0, 1.0, 1.0)) + &bar(Vec3::new(1.0, 2.0, 1.0)));
-    let camera = "[camera]; from = [-2, -3, 5]; at = [0.7, 0.7, 0.5]; fov = 20";
-    let shot =
-        render_in(&sandbox, &[&settings(16, 16, 2000), camera, WHITE_SKY, GLASS, &object("bars.obj", "glass", "")]);
-    shot.assert_blocks_are(1.0, 0.01, "a furnace");
+    let camera = "[camera]; from = [-2, -3, 5]; at = [0.3, 0.7, 0.5]; fov = 20";
+    let bars = object("bars.obj", "glass", "");
+    // The second one is mirrored, and so inside out.
+    for other in [Vec3::new(1.0, 2.0, 1.0), Vec3::new(-2.0, 1.0, 1.0)] {
+        sandbox.write("bars.obj", bar(Vec3::new(2.0, 1.0, 1.0)) + &bar(other));
+        let shot = render_in(&sandbox, &[&settings(16, 16, 2000), camera, WHITE_SKY, GLASS, &bars]);
+        shot.assert_blocks_are(1.0, 0.01, "a furnace");
+    }
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::bounds::LightBounds;
 use super::cluster::{ClusterContent, LightCluster, LightLeaf, cluster};
 use super::emitter::{Emitter, EmittingTriangle};
-use super::overlap::{find_covers, lamp_rank};
+use super::overlap::{find_covers, find_crowded_instances, lamp_rank};
 use super::tree::{LightGroup, LightInstance, LightNode, LightTree, ParentLink};
 use crate::Result;
 use crate::math::lanes::LANES;
@@ -12,16 +12,29 @@ use crate::scene::flatten::{Content, Flat, Interest, Use, flatten};
 use crate::scene::{Light, Material, MaterialId, MeshId, Scene, Survey};
 use glam::{Affine3A, DAffine3, UVec2};
 use rayon::slice::ParallelSliceMut;
+use std::borrow::Cow;
 
 /// Emitters per task.
 const GRAIN: usize = 1024;
+/// How many leaves the tree may gain by unfolding instances that could overlap other lamps.
+const UNFOLDING_BUDGET: usize = 1 << 17;
+/// How many levels of instances are unfolded. Each builds its group again.
+const UNFOLDED_LEVELS: usize = 8;
 
 /// `None` if no lamp gives any light.
 pub(crate) fn build(survey: &Survey) -> Result<Option<LightTree>> {
     let scene = survey.scene();
     let texture_means = parallel::map_slice(&scene.materials, 1, emission_texture_mean);
-    let mut builder = LightTreeBuilder { scene, texture_means, groups: Vec::new(), summaries: Vec::new() };
-    for flat in &flatten(survey, &Lamps::new(scene))? {
+    let flats = flatten(survey, &Lamps::new(scene))?;
+    let mut builder = LightTreeBuilder {
+        scene,
+        flats: &flats,
+        texture_means,
+        groups: Vec::new(),
+        summaries: Vec::new(),
+        budget: UNFOLDING_BUDGET,
+    };
+    for flat in &flats {
         builder.add_group(flat);
     }
     let is_lit = builder.summaries.last().is_some_and(|root| root.triangle_power + root.point_power > 0.0);
@@ -88,10 +101,26 @@ fn emitting_triangles(
 
 struct LightTreeBuilder<'a> {
     scene: &'a Scene,
+    flats: &'a [Flat],
     /// By material.
     texture_means: Vec<f32>,
     groups: Vec<LightGroup>,
     summaries: Vec<GroupSummary>,
+    /// What is left of [`UNFOLDING_BUDGET`].
+    budget: usize,
+}
+
+/// What a group holds, each list in the order of its paths.
+struct GroupContents<'a> {
+    copies: Cow<'a, [Use<Content>]>,
+    instances: Cow<'a, [Use<usize>]>,
+}
+
+struct BuiltGroup {
+    group: LightGroup,
+    summary: GroupSummary,
+    /// For each instance, whether it could overlap other lamps.
+    crowded: Vec<bool>,
 }
 
 /// What a parent knows of a group. Scaling it changes the power of its triangles, but not that of its points.
@@ -103,7 +132,51 @@ struct GroupSummary {
 
 impl LightTreeBuilder<'_> {
     fn add_group(&mut self, flat: &Flat) {
-        let mut group = self.emitters_of(flat);
+        let mut contents = GroupContents { copies: (&flat.copies).into(), instances: (&flat.instances).into() };
+        let mut built = self.build_group(&contents);
+        // Overlaps are found among the triangles of one group.
+        for _ in 0..UNFOLDED_LEVELS {
+            let Some(unfolded) = self.unfold(&contents, &built.crowded) else { break };
+            contents = unfolded;
+            built = self.build_group(&contents);
+        }
+
+        let BuiltGroup { mut group, mut summary, .. } = built;
+        // The graph's own box is tighter under rotations, but holds no point lights.
+        if summary.point_power <= 0.0 {
+            summary.aabb = summary.aabb.overlap(flat.loose_bounds());
+        }
+        group.covers = find_covers(&group);
+        self.groups.push(group);
+        self.summaries.push(summary);
+    }
+
+    /// Puts what crowded instances hold in their place, while the budget lasts. `None` if that changes nothing.
+    fn unfold(&mut self, contents: &GroupContents, crowded: &[bool]) -> Option<GroupContents<'static>> {
+        let budget_before = self.budget;
+        let mut copies = Vec::new();
+        let mut instances = Vec::new();
+        for (outer, &is_crowded) in contents.instances.iter().zip(crowded) {
+            let cost = self.groups[outer.what].leaf_count();
+            if !is_crowded || self.summaries[outer.what].triangle_power <= 0.0 || cost > self.budget {
+                instances.push(*outer);
+                continue;
+            }
+            self.budget -= cost;
+            let inner = &self.flats[outer.what];
+            copies.extend(inner.copies.iter().map(|copy| within(outer, copy)));
+            instances.extend(inner.instances.iter().map(|instance| within(outer, instance)));
+        }
+        if self.budget == budget_before {
+            return None;
+        }
+        copies.extend_from_slice(&contents.copies);
+        copies.sort_by_key(|copy| copy.path);
+        Some(GroupContents { copies: copies.into(), instances: instances.into() })
+    }
+
+    fn build_group(&self, contents: &GroupContents) -> BuiltGroup {
+        let mut group = self.emitters_of(&contents.copies);
         let triangle_count = group.triangles.len();
         let mut leaves = parallel::map(group.emitters.len(), GRAIN, |index| {
             let source = group.triangles.get(index);
@@ -117,7 +190,7 @@ impl LightTreeBuilder<'_> {
         let total_power = |leaves: &[LightBounds]| leaves.iter().map(|leaf| f64::from(leaf.power)).sum::<f64>();
         let mut triangle_power = total_power(&leaves[..triangle_count]);
         let mut point_power = total_power(&leaves[triangle_count..]);
-        for Use { what, transform, path } in &flat.instances {
+        for Use { what, transform, path } in contents.instances.iter() {
             let inner = &self.summaries[*what];
             let to_parent = narrowed(transform);
             let area_scale = libm::cbrt(transform.matrix3.determinant()).powi(2);
@@ -130,30 +203,26 @@ impl LightTreeBuilder<'_> {
             group.instances.push(LightInstance { group: *what, path: *path, to_parent, to_child });
         }
 
-        let mut aabb = leaves.iter().fold(Aabb::EMPTY, |all, leaf| all.join(leaf.aabb));
-        // The graph's own box is tighter under rotations, but holds no point lights.
-        if point_power <= 0.0 {
-            aabb = aabb.overlap(flat.loose_bounds());
-        }
+        let boxes: Vec<_> = leaves.iter().map(|leaf| leaf.aabb).collect();
         build_nodes(&mut group, leaves);
         for duplicate in &duplicates {
             group.leaf_links[duplicate.index] = group.leaf_links[duplicate.original];
         }
-        group.covers = find_covers(&group);
-        self.groups.push(group);
-        self.summaries.push(GroupSummary {
-            aabb,
+        let summary = GroupSummary {
+            aabb: boxes.iter().fold(Aabb::EMPTY, |all, &aabb| all.join(aabb)),
             triangle_power: triangle_power as f32,
             point_power: point_power as f32,
-        });
+        };
+        let crowded = find_crowded_instances(&group, &boxes);
+        BuiltGroup { group, summary, crowded }
     }
 
     /// A group with its emitters, and nothing else yet.
-    fn emitters_of(&self, flat: &Flat) -> LightGroup {
+    fn emitters_of(&self, copies: &[Use<Content>]) -> LightGroup {
         let mut emitters = Vec::new();
         let mut triangles = Vec::new();
         let mut points = Vec::new();
-        for Use { what, transform, path } in &flat.copies {
+        for Use { what, transform, path } in copies {
             match *what {
                 Content::Mesh(mesh, inherited) => {
                     for source in emitting_triangles(self.scene, mesh, inherited) {
@@ -176,6 +245,11 @@ impl LightTreeBuilder<'_> {
             covers: Default::default(),
         }
     }
+}
+
+/// Something that an instance holds, as the instance's parent sees it.
+fn within<T: Copy>(outer: &Use<usize>, inner: &Use<T>) -> Use<T> {
+    Use { what: inner.what, transform: outer.transform * inner.transform, path: outer.path + inner.path }
 }
 
 /// A triangle in the very place of one that outranks it. It is never seen, so it is not worth sampling.

@@ -36,22 +36,68 @@ pub(super) fn find_covers(group: &LightGroup) -> HashMap<u32, Vec<u32>> {
     runs.into_iter().flatten().collect()
 }
 
-/// Searches the group's tree for the triangles that outrank one, and overlap it.
+/// The triangles that outrank one, and overlap it.
 fn covers_of<S: Simd>(simd: S, group: &LightGroup, index: usize, stack: &mut Vec<usize>) -> Vec<u32> {
     let emitter = &group.emitters[index];
     let rank = |index: usize| (lamp_rank(group.emitters[index].color), index);
-    let bounds = Aabb::around(emitter.shape.map(Vec3A::from));
-    let tolerance = TOLERANCE * bounds.min.abs().max(bounds.max.abs()).max_element();
-    let center = Vectors::splat(simd, bounds.center().into());
-    let reach = Vectors::splat(simd, (bounds.size() * 0.5 + 2.0 * tolerance).into());
-
     let mut covers = Vec::new();
     let mut neighbors = 0;
+    visit_neighbors(simd, group, Aabb::around(emitter.shape.map(Vec3A::from)), stack, |other| {
+        if other < group.triangles.len() && rank(other) > rank(index) {
+            neighbors += 1;
+            if overlap(emitter, &group.emitters[other]) {
+                covers.push(other as u32);
+            }
+        }
+        neighbors < MOST_NEIGHBORS
+    });
+    covers
+}
+
+/// For each instance of a group, whether its box leaves room for an overlap with another leaf. `boxes` are by leaf.
+pub(super) fn find_crowded_instances(group: &LightGroup, boxes: &[Aabb]) -> Vec<bool> {
+    let runs = parallel::map_ranges(group.instances.len(), 1024, |instances| {
+        let mut stack = Vec::new();
+        let leaves = instances.map(|instance| group.emitters.len() + instance);
+        leaves
+            .map(|leaf| with_simd!(Isa::Baseline, simd => is_crowded(simd, group, boxes, leaf, &mut stack)))
+            .collect::<Vec<_>>()
+    });
+    runs.concat()
+}
+
+fn is_crowded<S: Simd>(simd: S, group: &LightGroup, boxes: &[Aabb], leaf: usize, stack: &mut Vec<usize>) -> bool {
+    let own = boxes[leaf];
+    let tolerance = Vec3A::splat(tolerance_in(own));
+    let mut is_crowded = false;
+    let mut neighbors = 0;
+    visit_neighbors(simd, group, own, stack, |other| {
+        let shared = own.max.min(boxes[other].max) - own.min.max(boxes[other].min);
+        // Boxes that meet in a line hold no common area.
+        is_crowded = other != leaf && shared.cmpgt(tolerance).bitmask().count_ones() >= 2;
+        neighbors += 1;
+        !is_crowded && neighbors < MOST_NEIGHBORS
+    });
+    is_crowded
+}
+
+fn tolerance_in(bounds: Aabb) -> f32 {
+    TOLERANCE * bounds.min.abs().max(bounds.max.abs()).max_element()
+}
+
+/// Searches a group's tree for the leaves that touch a box, while `goes_on` says so of each.
+fn visit_neighbors<S: Simd>(
+    simd: S,
+    group: &LightGroup,
+    bounds: Aabb,
+    stack: &mut Vec<usize>,
+    mut goes_on: impl FnMut(usize) -> bool,
+) {
+    let center = Vectors::splat(simd, bounds.center().into());
+    let reach = Vectors::splat(simd, (bounds.size() * 0.5 + 2.0 * tolerance_in(bounds)).into());
     stack.clear();
     stack.push(0);
-    while let Some(node) = stack.pop()
-        && neighbors < MOST_NEIGHBORS
-    {
+    while let Some(node) = stack.pop() {
         let node = &group.nodes[node];
         let children = node.all_bounds(simd);
         let gap = ((children.center - center).abs() - children.half_size - reach).max_element();
@@ -59,15 +105,11 @@ fn covers_of<S: Simd>(simd: S, group: &LightGroup, index: usize, stack: &mut Vec
         for child in Bits(touched).map(|lane| node.children[lane] as usize) {
             if child >= group.leaf_count() {
                 stack.push(child - group.leaf_count());
-            } else if child < group.triangles.len() && rank(child) > rank(index) {
-                neighbors += 1;
-                if overlap(emitter, &group.emitters[child]) {
-                    covers.push(child as u32);
-                }
+            } else if !goes_on(child) {
+                return;
             }
         }
     }
-    covers
 }
 
 /// Whether two triangles lie in one plane, and share more than an edge.

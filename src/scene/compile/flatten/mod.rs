@@ -17,6 +17,7 @@ use glam::{DAffine3, DVec3};
 use parts::Part;
 
 /// Something under a transform, with the number that its paths start at.
+#[derive(Clone, Copy)]
 pub(crate) struct Use<T> {
     pub what: T,
     pub transform: DAffine3,
