@@ -136,23 +136,24 @@ fn connect(mesh: &Mesh, faces: &[Face]) -> Labels {
     for (&whole, &piece) in wholes.of.iter().zip(&pieces.of) {
         comes_apart[whole as usize] &= is_solid[piece as usize];
     }
-    let mut first_piece = vec![None; wholes.count];
-    let mut sets = DisjointSets::new(pieces.count);
-    for (&whole, &piece) in wholes.of.iter().zip(&pieces.of).filter(|&(&whole, _)| !comes_apart[whole as usize]) {
-        sets.merge(piece, *first_piece[whole as usize].get_or_insert(piece));
-    }
-    let shells = sets.into_labels();
+    let piece_in_whole = pieces.of.iter().copied().zip(wholes.of.iter().copied());
+    let staying = piece_in_whole.filter(|&(_, whole)| !comes_apart[whole as usize]);
+    let shells = join_by_key(pieces.count, wholes.count, staying);
     Labels { of: pieces.of.iter().map(|&piece| shells.of[piece as usize]).collect(), count: shells.count }
 }
 
 fn by_corners(faces: &[Face]) -> Labels {
     let vertex_count = faces.iter().flat_map(|face| face.vertices).max().map_or(0, |last| last as usize + 1);
-    let mut first_face = vec![None; vertex_count];
-    let mut sets = DisjointSets::new(faces.len());
-    for (face, index) in faces.iter().zip(0..) {
-        for vertex in face.vertices {
-            sets.merge(index, *first_face[vertex as usize].get_or_insert(index));
-        }
+    let corners = faces.iter().zip(0..).flat_map(|(face, index)| face.vertices.map(|vertex| (index, vertex)));
+    join_by_key(faces.len(), vertex_count, corners)
+}
+
+/// Joins the members that have a key in common, given pairs of a member and a key.
+fn join_by_key(member_count: usize, key_count: usize, pairs: impl Iterator<Item = (u32, u32)>) -> Labels {
+    let mut first_member = vec![None; key_count];
+    let mut sets = DisjointSets::new(member_count);
+    for (member, key) in pairs {
+        sets.merge(member, *first_member[key as usize].get_or_insert(member));
     }
     sets.into_labels()
 }
