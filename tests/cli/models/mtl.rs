@@ -150,6 +150,14 @@ fn the_alpha_of_a_colour_map_cuts_out_unless_nothing_would_be_left() {
 }
 
 #[test]
+fn an_image_cuts_out_a_pane_of_thin_glass() {
+    let pane = material("d 0.25; illum 4; map_Kd leaf.png");
+    assert_eq!(pbr(&pane).transmission.value, 0.75);
+    assert_eq!(pbr(&pane).alpha, Alpha::Blend);
+    assert_eq!(ends(&pbr(&pane).opacity), [0.0, 1.0]);
+}
+
+#[test]
 fn maps_of_one_number_use_luminance_unless_a_channel_is_meant() {
     let luminances = [0.213, 0.715];
     assert_eq!(ends(&pbr(&material("map_d -imfchan l color.png")).opacity), luminances);
