@@ -95,8 +95,8 @@ mkdir "$folder"
 cd "$folder"
 cp "$repository/scenes/cornell.toml" "$scene"
 submit() {
-    "$raywright" slurm "$scene" -o "$picture" --size 64x64 --samples "$1" --shards 2 --cpus 1 --threads 1 \
-        --checkpoint-every 0.1
+    "$raywright" slurm "$scene" -o "$picture" --size 64x64 --samples "$1" --shards 2 --cpus 1 \
+        --checkpoint-every 0.1 "${@:2}"
 }
 # The most samples that a shard's part holds, as the refusal to go back to one sample tells.
 held() {
@@ -122,10 +122,15 @@ test ! -e "$picture"
 echo "== the same command goes on, to a count that it can reach"
 most=$({ held 0 && held 1; } | sort -n | tail -n 1)
 samples=$((most + 10))
-submit "$samples"
+submit "$samples" --sbatch=--array=0-1%1 --sbatch=--quiet
 await is_idle
 grep 'Going on from' "$parts/shard-1.log"
 
 "$raywright" render "$scene" -o single.exr --size 64x64 --samples "$samples"
 cmp single.exr "$picture"
 echo "== the merged picture has the bytes of a single run"
+
+echo "== more shards than one array may hold are accepted"
+"$raywright" slurm "$scene" -o many.exr --size 64x64 --shards 2100 --cpus 1 --sbatch=--hold
+test "$(squeue -h -r -n raywright-shard | wc -l)" = 2100
+test "$(squeue -h -n raywright-merge -o %r)" != JobHeldUser

@@ -2,14 +2,15 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
-const AWKWARD = "<b>&";
+const AWKWARD = "-<b>&  it's \"$(touch ran)\"\n`touch ran`!";
+const PROGRAM = process.env.RAYWRIGHT ?? "";
 const folder = mkdtempSync(join(tmpdir(), "raywright-report-"));
 
 /**
@@ -18,7 +19,7 @@ const folder = mkdtempSync(join(tmpdir(), "raywright-report-"));
  */
 function writeScene(name, color) {
   const scene = `
-    render = { size = [96, 64], samples = 16 }
+    render = { size = [48, 32], samples = 16 }
     camera = { from = [0, 2, 6], at = [0, 0, 0] }
     materials.ball = { type = "diffuse", color = "${color}" }
     world.children = [
@@ -29,7 +30,7 @@ function writeScene(name, color) {
 }
 
 /** @param {string[]} flags */
-const raywrightTest = (...flags) => spawnSync(process.env.RAYWRIGHT ?? "", ["test", ".", ...flags], { cwd: folder });
+const raywrightTest = (...flags) => spawnSync(PROGRAM, ["test", ".", "--size", "96x64", ...flags], { cwd: folder });
 
 for (const name of ["0-same", AWKWARD]) writeScene(name, "#cc2020");
 assert.equal(raywrightTest("--update").status, 0);
@@ -40,7 +41,7 @@ assert.equal(raywrightTest("--seed", "1", "--report", "report.html", "--junit", 
 
 const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
 after(() => browser.close().then(() => rmSync(folder, { recursive: true })));
-const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
+const page = await browser.newPage({ viewport: { width: 1400, height: 900 }, permissions: ["clipboard-read", "clipboard-write"] });
 /** @type {string[]} */
 const complaints = [];
 page.on("pageerror", (error) => complaints.push(error.message));
@@ -79,7 +80,7 @@ test("zoom enlarges every panel alike, and the button finds the change", async (
   await failure.getByRole("slider", { name: "Zoom" }).fill("1");
   assert.ok((await views()).every(([width]) => width > 10 * whole));
 
-  await failure.getByRole("button").click();
+  await failure.getByRole("button", { name: "Zoom" }).click();
   const [[width, left], ...others] = await views();
   assert.ok(others.every(([, other]) => Math.abs(other - left) <= 1));
   const middle = (left + whole / 2) / width;
@@ -91,7 +92,21 @@ test("the JUnit file is well-formed XML", async () => {
     const cases = new DOMParser().parseFromString(xml, "text/xml").querySelectorAll("testcase:has(failure), parsererror");
     return Array.from(cases, (element) => element.getAttribute("name"));
   }, readFileSync(join(folder, "report.xml"), "utf8"));
-  assert.deepEqual(failed, [AWKWARD, "new"]);
+  assert.deepEqual(failed, [AWKWARD.replace("\n", " "), "new"]);
+});
+
+test("the command that is copied accepts its own failure, under the flags of the run", async () => {
+  assert.equal(await page.getByRole("button", { name: "Copy" }).count(), 2);
+  await failure.getByRole("button", { name: "Copy" }).click();
+  await failure.getByRole("button", { name: "Copied" }).waitFor();
+  const command = await page.evaluate(() => navigator.clipboard.readText());
+  assert.equal(spawnSync("sh", ["-c", command], { cwd: folder }).status, 0, command);
+  assert.ok(!command.includes("\n") && !existsSync(join(folder, "ran")), command);
+
+  /** @type {{ status: string, summary: string }[]} */
+  const results = JSON.parse(String(raywrightTest("--seed", "1", "--json").stdout));
+  assert.deepEqual(results.map(({ status }) => status), ["passed", "passed", "error", "failed"]);
+  assert.equal(results[0].summary, "identical");
 });
 
 test("the page fetches nothing and raises no error", () => assert.deepEqual(complaints, []));

@@ -2,9 +2,11 @@
 
 use super::console;
 use super::input::InputFlags;
+use super::machine::ThreadFlags;
 use super::outcome::Outcome;
 use raywright::Result;
 use raywright::formats::{LoadOptions, scene_file};
+use raywright::jobs;
 use std::path::PathBuf;
 
 /// List every problem in scene files and the files that they use, without rendering
@@ -19,14 +21,21 @@ pub struct Arguments {
     scenes: Vec<PathBuf>,
     #[command(flatten)]
     input: InputFlags,
+    #[command(flatten)]
+    threads: ThreadFlags,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
+    arguments.threads.start()?;
     let options = LoadOptions { keep_going: true, ..arguments.input.options() };
     let mut outcome = Outcome::Done;
     for path in &arguments.scenes {
         let (errors, warnings) = match scene_file::examine(path, &options) {
-            Ok(loaded) => (Vec::new(), loaded.warnings),
+            Ok(mut loaded) => {
+                let warnings = std::mem::take(&mut loaded.warnings);
+                let refusal = jobs::check(loaded).err().map(|error| error.in_file(path));
+                (Vec::from_iter(refusal), warnings)
+            }
             Err(failure) => (failure.errors, failure.warnings),
         };
         console::warnings(&warnings);

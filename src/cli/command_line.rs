@@ -95,10 +95,26 @@ impl CommandLine {
     }
 }
 
+/// For people to paste into a terminal, which would obey control characters even between quotes.
 impl std::fmt::Display for CommandLine {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str(&String::from_utf8_lossy(&self.quoted()))
+        let words: Vec<String> = self.0.iter().map(|word| printable_word(word)).collect();
+        f.write_str(&words.join(" "))
     }
+}
+
+fn printable_word(word: &OsStr) -> String {
+    if let Some(text) = word.to_str()
+        && !text.contains(char::is_control)
+        && let Ok(quoted) = shlex::try_quote(text)
+    {
+        return quoted.into_owned();
+    }
+    let escaped = |&byte: &u8| match byte {
+        b'.' | b'/' | b'a'..=b'z' | b'A'..=b'Z' => char::from(byte).to_string(),
+        _ => format!("\\{byte:03o}"),
+    };
+    format!("\"$(printf '{}')\"", word.as_encoded_bytes().iter().map(escaped).collect::<String>())
 }
 
 fn is_like_a_flag(word: &OsStr) -> bool {

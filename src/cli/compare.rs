@@ -3,7 +3,7 @@
 use super::machine::CpuFlags;
 use super::outcome::Outcome;
 use super::{console, json};
-use raywright::jobs::comparison::{self, Comparison, Options, Verdict};
+use raywright::jobs::comparison::{self, Comparison, Options, PartDifference, Verdict};
 use raywright::picture::metrics::{self, Metric};
 use raywright::{Error, Result};
 use serde_json::Value;
@@ -45,7 +45,10 @@ Examples:
   raywright compare old.exr new.exr --metric flip --threshold 0.05
   raywright compare before/ after/ --json
 
-Exit codes: 0 the same, 1 different, 2 error. Different sizes, a NaN or changed alpha pass no threshold.";
+Exit codes: 0 the same, 1 different, 2 error. Different sizes or a NaN pass no threshold.";
+
+/// Channels and frames past this many are only counted, except in JSON.
+const MOST_NAMES: usize = 12;
 
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let Arguments { a, b, metric, threshold, ignore_alpha, .. } = arguments;
@@ -148,32 +151,58 @@ fn to_json(comparison: &Comparison) -> Result<Value> {
 }
 
 fn verdict(comparison: &Comparison, arguments: &Arguments) -> String {
-    let Comparison { verdict, scores, sizes, hdr } = comparison;
+    let mut phrases = Vec::from_iter(verdict_on_picture(comparison, arguments));
+    let mut list = |label: &str, is_listed: fn(Verdict) -> bool| {
+        let parts: Vec<_> = comparison.parts.iter().filter(|part| is_listed(part.verdict)).collect();
+        if !parts.is_empty() {
+            phrases.push(format!("{label}: {}", names(&parts)));
+        }
+    };
+    list("other parts differ", |verdict| !verdict.passes());
+    list("within the threshold", |verdict| verdict == Verdict::WithinThreshold);
+    list("in only one file, or stored in another way", |verdict| verdict == Verdict::Equivalent);
+    format!("{}: {}", if comparison.verdict.passes() { "same" } else { "different" }, phrases.join("; "))
+}
+
+fn names(parts: &[&PartDifference]) -> String {
+    let shown: Vec<_> = parts.iter().take(MOST_NAMES).map(|part| console::printable(&part.name)).collect();
+    match parts.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+fn verdict_on_picture(comparison: &Comparison, arguments: &Arguments) -> Option<String> {
+    let Comparison { verdict, scores, sizes, hdr, parts } = comparison;
     let metric = arguments.metric.unwrap_or(Metric::Flip);
     let score = || format!("{} {}", label(metric, *hdr), figure(metric, scores.get(metric).unwrap_or(f64::NAN)));
     let pixels =
         |count: Option<u64>| format!("{} pixel{}", count.unwrap_or(0), if count == Some(1) { "" } else { "s" });
-    match verdict {
-        Verdict::Identical => "same: identical".into(),
-        Verdict::WithinThreshold => format!("same: {} is within the threshold", score()),
+    Some(match verdict {
+        Verdict::Identical => "identical".into(),
+        Verdict::Equivalent if !parts.is_empty() => "the pictures are equal".into(),
+        Verdict::Equivalent if arguments.ignore_alpha => "only alpha differs".into(),
+        Verdict::Equivalent => "only colour that alpha hides differs".into(),
+        Verdict::PartsDiffer => return None,
+        Verdict::WithinThreshold if *sizes == [None; 2] => return None,
+        Verdict::WithinThreshold => format!("{} is within the threshold", score()),
         Verdict::Different => {
             let side = if metric.higher_is_closer() { "below" } else { "above" };
             match arguments.threshold {
-                Some(threshold) => format!("different: {} is {side} {threshold}", score()),
-                None => format!("different: {}, {}", pixels(scores.differing_pixels), score()),
+                Some(threshold) => format!("{} is {side} {threshold}", score()),
+                None => format!("{}, {}", pixels(scores.differing_pixels), score()),
             }
         }
-        Verdict::AlphaDiffers => format!("different: alpha changed in {}", pixels(scores.differing_alpha)),
-        Verdict::InvalidPixels => format!("different: NaN or infinity in {}", pixels(scores.invalid_pixels)),
+        Verdict::InvalidPixels => format!("NaN or infinity in {}", pixels(scores.invalid_pixels)),
         Verdict::SizesDiffer => {
             let [[a_width, a_height], [b_width, b_height]] = sizes.map(Option::unwrap_or_default);
-            format!("different: the sizes are {a_width}x{a_height} and {b_width}x{b_height}")
+            format!("the sizes are {a_width}x{a_height} and {b_width}x{b_height}")
         }
         Verdict::Missing => {
             let folder = if sizes[0].is_none() { &arguments.a } else { &arguments.b };
-            format!("different: missing from {}", console::printable(&folder.to_string_lossy()))
+            format!("missing from {}", console::printable(&folder.to_string_lossy()))
         }
-    }
+    })
 }
 
 fn label(metric: Metric, hdr: bool) -> &'static str {

@@ -10,7 +10,7 @@ use clap::ValueEnum;
 use raywright::accel::PlaneStrategy;
 use raywright::draw::{Figure, Options, Stats, Style};
 use raywright::formats::svg::{self, Page};
-use raywright::formats::{check_distinct, check_extension, check_not_input, write_atomically};
+use raywright::formats::{check_distinct, check_extension, check_no_link, check_not_input, write_atomically};
 use raywright::glam::{UVec2, Vec3};
 use raywright::scene::{Background, Camera, Framing, Scene, Survey, View};
 use raywright::{Error, Result};
@@ -74,6 +74,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let output = arguments.output();
     let stats_file = arguments.stats.as_ref().and_then(Option::as_deref);
     let outputs: Vec<_> = stats_file.into_iter().chain([&*output]).map(Path::to_owned).collect();
+    check_no_link(&output, arguments.output.as_deref().unwrap_or(Path::new("")))?;
     check_extension(&output, &["svg"])?;
     if let Some(path) = stats_file {
         stats::check_output(path)?;

@@ -1,7 +1,7 @@
 //! `raywright init`.
 
 use super::console;
-use super::input::StudioFlags;
+use super::input::{AccessFlags, StudioFlags};
 use super::outcome::Outcome;
 use raywright::formats::scene_file::{Template, Up};
 use raywright::formats::{self, LoadOptions, model};
@@ -27,6 +27,8 @@ pub struct Arguments {
     up: Up,
     #[command(flatten)]
     studio: StudioFlags,
+    #[command(flatten)]
+    access: AccessFlags,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
@@ -38,7 +40,8 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let output = arguments.output.clone().unwrap_or_else(default_output);
     starter::check_output(&output)?;
 
-    let mut loaded = formats::load(model, &LoadOptions { up: *up, ..LoadOptions::default() })?;
+    let allowed_folders = arguments.access.allowed_folders.clone();
+    let mut loaded = formats::load(model, &LoadOptions { up: *up, allowed_folders, ..LoadOptions::default() })?;
     console::warnings(&loaded.warnings);
     studio.furnish(&mut loaded)?;
     jobs::expose(&mut loaded.scene, None, Isa::default())?;

@@ -1,6 +1,7 @@
 //! The flags that say how to read a scene and how to furnish it, shared by the commands that take one.
 
 use super::console;
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use raywright::formats::scene_file::{self, LoadFailure, Override, Up};
 use raywright::formats::{Files, LoadOptions, Loaded};
 use raywright::scene::{Background, Material, Sky, SkyPreset, Studio, View, parse_color};
@@ -23,11 +24,31 @@ pub struct InputFlags {
     /// Make every warning an error
     #[arg(long, help_heading = "Input")]
     strict: bool,
+    #[command(flatten)]
+    access: AccessFlags,
+}
+
+#[derive(clap::Args, Clone, Debug, Default)]
+pub struct AccessFlags {
+    /// Let models read files from this folder as well as from their own (repeatable)
+    #[arg(long = "allow-folder", value_name = "FOLDER", value_parser = PathBufValueParser::new().try_map(folder))]
+    #[arg(help_heading = "Input")]
+    pub allowed_folders: Vec<PathBuf>,
+}
+
+fn folder(path: PathBuf) -> Result<PathBuf> {
+    if path.is_dir() { Ok(path) } else { Err(Error::new("expected a folder that exists")) }
 }
 
 impl InputFlags {
     pub fn options(&self) -> LoadOptions {
-        LoadOptions { overrides: self.overrides.clone(), up: self.up, strict: self.strict, keep_going: false }
+        LoadOptions {
+            overrides: self.overrides.clone(),
+            up: self.up,
+            strict: self.strict,
+            keep_going: false,
+            allowed_folders: self.access.allowed_folders.clone(),
+        }
     }
 
     /// Loads a scene file or a bare model, and prints its warnings.

@@ -15,6 +15,10 @@ pub struct ThreadFlags {
 }
 
 impl ThreadFlags {
+    pub fn is_given(&self) -> bool {
+        self.threads.is_some()
+    }
+
     /// Starts the pool that all parallel work runs on.
     pub fn start(&self) -> Result<()> {
         threads::start(self.threads)

@@ -1,6 +1,7 @@
 //! `raywright merge`.
 
 use super::console::{self, listed};
+use super::machine::ThreadFlags;
 use super::outcome::Outcome;
 use super::render::flags::FinishFlags;
 use raywright::formats::{check_not_input, image_file};
@@ -36,9 +37,12 @@ pub struct Arguments {
     quiet: bool,
     #[command(flatten)]
     finish: FinishFlags,
+    #[command(flatten)]
+    threads: ThreadFlags,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
+    arguments.threads.start()?;
     check_pictures(&arguments.output, arguments.finish.layers)?;
     for path in &arguments.output {
         check_not_input(path, &arguments.parts)?;

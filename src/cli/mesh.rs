@@ -39,7 +39,7 @@ enum Operation {
         #[command(flatten)]
         common: Common,
     },
-    /// Weld equal vertices, drop degenerate and repeated faces, and turn all faces outwards
+    /// Weld seams, drop degenerate and repeated faces, and turn all faces outwards
     Repair {
         #[command(flatten)]
         common: Common,

@@ -72,7 +72,7 @@ pub fn run() -> ExitCode {
         Command::Info(arguments) => info::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Compare(arguments) => compare::run(&arguments),
-        Command::Test(arguments) => test::run(&arguments),
+        Command::Test(arguments) => test::run(&arguments, Cli::command),
         Command::Bench(arguments) => bench::run(&arguments),
         Command::Cast(arguments) => cast::run(&arguments),
         Command::Mesh(arguments) => mesh::run(&arguments),

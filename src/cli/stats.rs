@@ -3,18 +3,21 @@
 use super::json;
 use raywright::formats::image_file::Format;
 use raywright::formats::{check_writable, model, write_atomically};
+use raywright::jobs::outputs;
 use raywright::{Error, Result};
 use serde_json::Value;
 use std::io::Write;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-/// Fails now if statistics could not be written later, or would take the place of a model, a scene or a picture.
+/// Fails now if statistics could not be written later, or would take the place of a model, a scene, a picture or
+/// a checkpoint.
 pub fn check_output(path: &Path) -> Result<()> {
     let is_scene = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
     if is_scene || model::is_model(path) || Format::of(path).is_ok() {
         return Err(Error::file(path, "statistics are JSON, which this name does not suit"));
     }
+    outputs::check_not_checkpoint(path)?;
     check_writable(path)
 }
 

@@ -1,5 +1,6 @@
 //! `raywright test`.
 
+use super::command_line::{CommandLine, Definition};
 use super::input::InputFlags;
 use super::machine::TracingFlags;
 use super::outcome::Outcome;
@@ -26,7 +27,7 @@ pub struct Arguments {
     /// Store each render as NAME.reference.exr beside its scene, and say what changed
     #[arg(long)]
     update: bool,
-    /// Fail on any changed byte, even if only the noise differs
+    /// Fail on any changed byte, even under another seed or way of sampling
     #[arg(long, conflicts_with = "update")]
     exact: bool,
     /// Write a self-contained page that shows each reference, result and difference
@@ -64,7 +65,10 @@ Examples:
 
 Exit codes: 0 all passed, 1 a test failed, 2 error. Noise alone fails under one run in 1,000.";
 
-pub fn run(arguments: &Arguments) -> Result<Outcome> {
+/// The flags that have no place in the command that accepts a change.
+const VERDICT_FLAGS: [&str; 6] = ["update", "exact", "report", "junit", "json", "quiet"];
+
+pub fn run(arguments: &Arguments, definition: Definition) -> Result<Outcome> {
     let suite = Suite::find(&arguments.folder, &arguments.names)?;
     if let Some(path) = &arguments.report {
         check_extension(path, &["html", "htm"])?;
@@ -90,9 +94,13 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let mut entries = Vec::new();
     for case in &suite.cases {
         let bar = ProgressDisplay::new(&case.name, arguments.quiet);
-        let entry =
+        let mut entry =
             case.run(Options { progress: Some(&|done| bar.set(done)), ..options }, |case| load(case, arguments));
         drop(bar);
+        if entry.status == Status::Failed {
+            let update = CommandLine::raywright().word("test").paths([&case.scene]).word("--update");
+            entry.accept = Some(update.own_flags_except(definition, &VERDICT_FLAGS).to_string());
+        }
         announce(&entry, width, arguments)?;
         entries.push(entry);
     }

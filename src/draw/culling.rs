@@ -53,10 +53,32 @@ pub(super) struct InView {
 
 pub(super) fn find_in_view(survey: &Survey, projector: &Projector) -> Result<InView> {
     let mut culler = Culler { survey, projector, in_view: InView::default(), steps: 0 };
-    culler.visit(Scene::ROOT, &projector.camera_from_world, None, 0)?;
+    // A stack of its own, since the graph may be deeper than a thread's has room for.
+    let root = Visit {
+        id: Scene::ROOT,
+        copy: 0,
+        parent_to_camera: projector.camera_from_world,
+        inherited: None,
+        first_path: 0,
+    };
+    let mut pending = vec![root];
+    while let Some(visit) = pending.pop() {
+        culler.visit(visit, &mut pending)?;
+    }
     let mut in_view = culler.in_view;
     in_view.stats.triangles_in_view = in_view.triangles.len() as u64;
     Ok(in_view)
+}
+
+/// One copy of a node, on one path.
+#[derive(Clone, Copy)]
+struct Visit {
+    id: NodeId,
+    copy: usize,
+    parent_to_camera: DAffine3,
+    inherited: Option<MaterialId>,
+    /// That of the node's first copy.
+    first_path: u64,
 }
 
 struct Culler<'a> {
@@ -67,41 +89,51 @@ struct Culler<'a> {
 }
 
 impl Culler<'_> {
-    fn visit(
-        &mut self,
-        id: NodeId,
-        parent_to_camera: &DAffine3,
-        inherited: Option<MaterialId>,
-        first_path: u64,
-    ) -> Result<()> {
+    /// Takes in a copy's own mesh, and leaves its children and then the next copy to be visited.
+    fn visit(&mut self, visit: Visit, pending: &mut Vec<Visit>) -> Result<()> {
+        let Visit { id, copy, .. } = visit;
         let survey = self.survey;
         let scene = survey.scene();
         let node = &scene[id];
-        self.spend(STEPS_PER_NODE)?;
-        // The bounds of a hidden node are empty.
-        if node.hidden_from_camera || survey.bounds(id).is_empty() {
+        if copy == 0 && self.is_node_culled(&visit)? {
             return Ok(());
         }
-        if node.copies.is_some() && self.is_culled(survey.bounds(id), parent_to_camera)? {
-            return Ok(());
-        }
-        let material = node.material.or(inherited);
         // Not only the `drawn_copies`: a copy that is pressed to a line has no area, but it still has edges.
-        for copy in 0..node.copy_count() {
-            let to_camera = *parent_to_camera * node.copy_transform(copy);
-            if self.is_culled(survey.content_bounds(id), &to_camera)? {
-                continue;
-            }
-            let path = first_path + copy as u64 * survey.paths_per_copy(id);
-            if let Some(mesh) = node.mesh {
-                let to_camera = to_camera * DAffine3::from_translation(scene[mesh].mesh.origin);
-                self.clip_triangles(MeshInView { mesh, path, material, to_camera })?;
-            }
-            for (&child, start) in node.children.iter().zip(survey.child_starts(id)) {
-                self.visit(child, &to_camera, material, path + start)?;
-            }
+        if copy + 1 < node.copy_count() {
+            pending.push(Visit { copy: copy + 1, ..visit });
+        }
+        let to_camera = visit.parent_to_camera * node.copy_transform(copy);
+        if self.is_culled(survey.content_bounds(id), &to_camera)? {
+            return Ok(());
+        }
+        let material = node.material.or(visit.inherited);
+        let path = visit.first_path + copy as u64 * survey.paths_per_copy(id);
+        if let Some(mesh) = node.mesh {
+            let to_camera = to_camera * DAffine3::from_translation(scene[mesh].mesh.origin);
+            self.clip_triangles(MeshInView { mesh, path, material, to_camera })?;
+        }
+        for (&id, start) in node.children.iter().zip(survey.child_starts(id)).rev() {
+            pending.push(Visit {
+                id,
+                copy: 0,
+                parent_to_camera: to_camera,
+                inherited: material,
+                first_path: path + start,
+            });
         }
         Ok(())
+    }
+
+    /// Whether no copy of a node is in view.
+    fn is_node_culled(&mut self, visit: &Visit) -> Result<bool> {
+        let node = &self.survey.scene()[visit.id];
+        let bounds = self.survey.bounds(visit.id);
+        self.spend(STEPS_PER_NODE)?;
+        // The bounds of a node that is hidden, or that has no copies, are empty.
+        if node.hidden_from_camera || bounds.is_empty() {
+            return Ok(true);
+        }
+        Ok(node.copies.is_some() && self.is_culled(bounds, &visit.parent_to_camera)?)
     }
 
     fn spend(&mut self, steps: u64) -> Result<()> {

@@ -21,9 +21,15 @@ pub struct Files {
     warnings: Mutex<BTreeSet<Error>>,
     /// By canonical path, so that two spellings share one copy.
     images: Mutex<HashMap<PathBuf, SharedImage>>,
+    pub(super) allowed_folders: Vec<PathBuf>,
 }
 
 impl Files {
+    /// Lets models read from these folders, and those below them, as well as from their own.
+    pub fn allowing(folders: Vec<PathBuf>) -> Self {
+        Self { allowed_folders: folders, ..Self::default() }
+    }
+
     /// Reads a whole file, and notes that the scene depends on it. Devices and pipes are refused.
     pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
         let bytes = input::read(path)?;

@@ -18,5 +18,8 @@ mod xml;
 
 pub use files::Files;
 pub use image_file::decode::decode_image;
-pub use output::{check_distinct, check_extension, check_not_input, check_writable, write_atomically};
+pub(crate) use output::FileLock;
+pub use output::{
+    FileSet, check_distinct, check_extension, check_no_link, check_not_input, check_writable, write_atomically,
+};
 pub use scene_file::{LoadOptions, Loaded, load};

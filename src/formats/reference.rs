@@ -1,8 +1,8 @@
 //! The reference of a regression test: an OpenEXR file that any viewer opens.
 //!
-//! Version 1 has the channels `R`, `G`, `B` and perhaps `A`, exactly as `render` writes them; `variance.R`, `.G` and
-//! `.B`; and a header as JSON in one text attribute. People keep references for years, so a new layout takes a new
-//! version, and [`Reference::read`] goes on reading this one.
+//! It has the channels `R`, `G`, `B` and perhaps `A`, exactly as `render` writes them; `variance.R`, `.G` and
+//! `.B`; and a header as JSON in one text attribute. Version 2 adds the seed and the sampling version
+//! to that. People keep references for years, so [`Reference::read`] reads every version.
 
 use super::image_file::exr::{OutputChannel, picture_channels, write_channels};
 use super::image_file::exr_input::ExrFile;
@@ -18,7 +18,7 @@ use std::fmt::Display;
 use std::num::NonZeroU32;
 use std::path::Path;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// There is only one, because the `exr` crate would write several in a different order on each run.
 const ATTRIBUTE: &str = "raywright:reference";
 const VARIANCE_CHANNELS: [&str; 3] = ["variance.R", "variance.G", "variance.B"];
@@ -28,6 +28,19 @@ struct ReferenceHeader {
     version: u32,
     samples: NonZeroU32,
     tone_curve: ToneCurve,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seed: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sampling_version: Option<u32>,
+}
+
+/// What fixes a render's noise. Two renders of one scene that agree in it have the same bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sampling {
+    /// The seed of the render's settings.
+    pub seed: u64,
+    /// The release's [`SAMPLING_VERSION`](crate::render::SAMPLING_VERSION).
+    pub version: u32,
 }
 
 /// What a scene is expected to look like.
@@ -37,6 +50,8 @@ pub struct Reference {
     pub estimate: Estimate,
     /// The scene's tone curve, which is not applied.
     pub curve: ToneCurve,
+    /// A file of version 1 does not say.
+    pub sampling: Option<Sampling>,
 }
 
 impl Reference {
@@ -62,7 +77,13 @@ impl Reference {
             return Err(Error::invalid("a reference needs one variance for each pixel"));
         }
         let samples = NonZeroU32::new(*samples).ok_or_else(|| Error::invalid("a reference needs a sample"))?;
-        Ok(ReferenceHeader { version: VERSION, samples, tone_curve: self.curve })
+        Ok(ReferenceHeader {
+            version: if self.sampling.is_some() { VERSION } else { 1 },
+            samples,
+            tone_curve: self.curve,
+            seed: self.sampling.map(|sampling| sampling.seed),
+            sampling_version: self.sampling.map(|sampling| sampling.version),
+        })
     }
 
     /// Reads a file of this or any earlier version.
@@ -91,7 +112,8 @@ fn read_reference(path: &Path) -> Result<Reference> {
     if !estimate.is_sound() {
         return Err(damaged("it holds values that are not finite"));
     }
-    Ok(Reference { estimate, curve: header.tone_curve })
+    let sampling = header.seed.zip(header.sampling_version).map(|(seed, version)| Sampling { seed, version });
+    Ok(Reference { estimate, curve: header.tone_curve, sampling })
 }
 
 /// Checks all that can be checked before memory is set aside for pixels.
@@ -139,7 +161,7 @@ mod tests {
     fn reference(pixels: usize, variances: usize, samples: u32) -> Reference {
         let picture = Picture { size: UVec2::new(2, 1), pixels: vec![Vec4::ONE; pixels], ..Picture::default() };
         let estimate = Estimate { picture, variance: vec![Vec3::Y; variances], samples };
-        Reference { estimate, curve: ToneCurve::Agx }
+        Reference { estimate, curve: ToneCurve::Agx, sampling: Some(Sampling { seed: u64::MAX, version: 2 }) }
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use super::fingerprint::Fingerprint;
 use super::label::Label;
 use super::plan::Plan;
+use super::region::Shard;
 use crate::formats::film_file;
 use crate::render::{Film, SAMPLING_VERSION, Tile};
 use crate::scene::{Scene, Settings};
@@ -56,6 +57,11 @@ impl<'a> Checkpoints<'a> {
     /// The plan that they are made under.
     pub fn plan(&self) -> Plan {
         self.plan
+    }
+
+    /// Turns to the parts of a shard, without hashing the scene again.
+    pub fn set_shard(&mut self, shard: Shard) {
+        self.plan.shard = Some(shard);
     }
 
     /// Writes a film atomically. `frame` is 0 for a still.
@@ -167,7 +173,7 @@ pub(super) fn excess_samples(film: &Film, plan: &Plan) -> Option<String> {
 
 /// Fails if `path` is a checkpoint or part of another release. This one cannot tell what that is of, so it cannot
 /// tell that replacing it would lose nothing.
-pub(super) fn check_not_of_another_release(path: &Path) -> Result<()> {
+fn check_not_of_another_release(path: &Path) -> Result<()> {
     let Some(version) = film_file::version(path) else { return Ok(()) };
     match Label::peek(path) {
         Ok(label) => check_release(path, &label),

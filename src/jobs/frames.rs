@@ -3,10 +3,11 @@
 //! An animation's frames are first written to a folder beside the checkpoint, and joined at the end. So they too
 //! outlast an interruption, and only one is in memory at a time.
 
-use super::outputs::{replaced, suffixed};
+use super::frame_pattern::FramePattern;
+use super::outputs::suffixed;
 use super::run_options::RunOptions;
 use crate::formats::image_file::{self, Encoding, Format};
-use crate::formats::{check_not_input, decode_image};
+use crate::formats::{FileLock, check_no_link, check_not_input, decode_image};
 use crate::picture::{Bitmap, Picture, Tone};
 use crate::{Error, Result};
 use std::fs;
@@ -16,43 +17,51 @@ use std::time::SystemTime;
 /// The files that the frames of a turntable go to.
 pub(super) struct Frames {
     count: u32,
-    /// Names with a run of `#` where the number goes.
-    patterns: Vec<PathBuf>,
+    patterns: Vec<FramePattern>,
     animations: Vec<PathBuf>,
     /// The one that was asked for, or else a free name.
     pub checkpoint: PathBuf,
+    /// On a checkpoint that was not asked for. One that was is claimed by the job.
+    _claim: Option<FileLock>,
 }
 
 impl Frames {
     /// `own_checkpoint` is where the job's film was last saved or read, if the options do not say.
     pub fn new(count: u32, options: &RunOptions, own_checkpoint: Option<&Path>) -> Result<Self> {
-        let checkpoint = match own_checkpoint {
-            Some(path) if options.checkpoint.is_none() => Some(path.to_owned()),
-            _ => options.checkpoint_or_beside(&mut |path| !path.exists() && !spool_of(path).exists()),
+        let needs_an_output = || Error::invalid("a turntable needs an output");
+        let (checkpoint, claim) = match (&options.checkpoint, own_checkpoint) {
+            _ if options.outputs.is_empty() => return Err(needs_an_output()),
+            (Some(path), _) => (path.clone(), None),
+            (None, Some(path)) => (path.to_owned(), Some(FileLock::claim(path)?)),
+            (None, None) => {
+                // Frames that have no checkpoint are those of a killed run, and make way.
+                let is_free = |path: &Path| !path.exists() && !spool_of(path).is_symlink() && !spool_of(path).is_file();
+                let (path, claim) = options.claim_spare_checkpoint(&is_free)?.ok_or_else(needs_an_output)?;
+                (path, Some(claim))
+            }
         };
-        let checkpoint = match checkpoint {
-            Some(checkpoint) if !options.outputs.is_empty() => checkpoint,
-            _ => return Err(Error::invalid("a turntable needs an output")),
-        };
-        let mut frames = Self { count, patterns: Vec::new(), animations: Vec::new(), checkpoint };
+        let mut frames = Self { count, patterns: Vec::new(), animations: Vec::new(), checkpoint, _claim: claim };
         for output in &options.outputs {
-            if digits(output) > 0 {
-                frames.patterns.push(output.clone());
+            if let Some(pattern) = FramePattern::parse(output, &options.scene_name) {
+                frames.patterns.push(pattern);
             } else if Format::of(output) == Ok(Format::Png) {
                 frames.animations.push(output.clone());
             } else {
-                frames.patterns.push(with_digits(output));
+                frames.patterns.push(FramePattern::after_stem(output));
             }
         }
         if !frames.animations.is_empty() {
+            check_no_link(&spool_of(&frames.checkpoint), &frames.checkpoint)?;
             frames.patterns.push(frames.spool_pattern());
         }
         Ok(frames)
     }
 
-    pub fn check_not_inputs(&self, inputs: &[PathBuf]) -> Result<()> {
+    /// Refuses frames that would replace an input, or be written through a link.
+    pub fn check_names(&self, inputs: &[PathBuf]) -> Result<()> {
         for frame in 0..self.count {
             for path in self.files(frame) {
+                check_no_link(&path, path.parent().unwrap_or(&path))?;
                 check_not_input(&path, inputs)?;
             }
         }
@@ -60,7 +69,7 @@ impl Frames {
     }
 
     pub fn files(&self, frame: u32) -> Vec<PathBuf> {
-        self.patterns.iter().map(|pattern| numbered(pattern, frame)).collect()
+        self.patterns.iter().map(|pattern| pattern.numbered(frame)).collect()
     }
 
     /// When the checkpoint was written, if it exists.
@@ -89,7 +98,7 @@ impl Frames {
             return Ok(());
         }
         let pattern = self.spool_pattern();
-        let spooled: Vec<_> = (0..self.count).map(|frame| numbered(&pattern, frame)).collect();
+        let spooled: Vec<_> = (0..self.count).map(|frame| pattern.numbered(frame)).collect();
         // The frames have been through exposure and tone curve already.
         let encoding = Encoding { tone: Tone::CLIP, sixteen_bit };
         for path in &self.animations {
@@ -100,13 +109,18 @@ impl Frames {
         for frame in &spooled {
             fs::remove_file(frame).map_err(|error| Error::io(&spool, error))?;
         }
+        // A run that was killed may have had more frames.
+        let mut frame = self.count;
+        while fs::remove_file(pattern.numbered(frame)).is_ok() {
+            frame += 1;
+        }
         // A folder that somebody has put more into is theirs.
         let _ = fs::remove_dir(spool);
         Ok(())
     }
 
-    fn spool_pattern(&self) -> PathBuf {
-        spool_of(&self.checkpoint).join("#####.png")
+    fn spool_pattern(&self) -> FramePattern {
+        FramePattern::in_folder(&spool_of(&self.checkpoint))
     }
 }
 
@@ -129,23 +143,4 @@ fn modified(path: &Path) -> Option<SystemTime> {
 
 fn spool_of(checkpoint: &Path) -> PathBuf {
     suffixed(checkpoint, ".frames")
-}
-
-/// The length of the longest run of `#` in a file's name.
-fn digits(path: &Path) -> usize {
-    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
-    name.split(|&byte| byte != b'#').map(<[u8]>::len).max().unwrap_or(0)
-}
-
-fn with_digits(path: &Path) -> PathBuf {
-    let extension = path.extension().unwrap_or_default().to_string_lossy();
-    suffixed(&path.with_extension(""), &format!("-####.{extension}"))
-}
-
-fn numbered(pattern: &Path, frame: u32) -> PathBuf {
-    let name = pattern.file_name().unwrap_or_default();
-    let digits = digits(pattern);
-    let number = frame.to_string();
-    let padded = "0".repeat(digits.saturating_sub(number.len())) + &number;
-    pattern.with_file_name(replaced(name.as_ref(), &b"#".repeat(digits), padded.as_bytes()))
 }

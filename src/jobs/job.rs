@@ -280,6 +280,7 @@ impl RenderJob {
         self.setup.view = view;
         self.setup.frame = frame;
         self.setup.prepared_for = None;
+        self.setup.claims.clear();
         if let Some(start) = start {
             self.setup.film = start.film;
         }

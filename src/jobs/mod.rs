@@ -6,17 +6,20 @@
 //! | render it again and again, with other cameras, sizes or seeds | [`RenderJob`] |
 //! | render to files, with checkpoints, a time limit or a turntable | [`RenderJob::run`] |
 //! | set a bare model's exposure by its own lights | [`expose`] |
+//! | learn whether a scene would render | [`check`](fn@check) |
 //! | join the parts of shards | [`Parts`] |
 //! | name outputs as the program does | [`outputs`] |
 
 pub mod bench;
 mod build;
+mod check;
 mod checkpoint;
 pub mod comparison;
 mod darkness;
 mod denoise;
 mod exposure;
 mod fingerprint;
+mod frame_pattern;
 mod frames;
 mod goal;
 pub mod heatmap;
@@ -40,6 +43,7 @@ pub mod threads;
 mod turntable;
 pub mod watch;
 
+pub use check::check;
 pub use checkpoint::{Checkpoints, Resumed};
 pub use denoise::Denoiser;
 pub use exposure::expose;

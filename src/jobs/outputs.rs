@@ -2,7 +2,7 @@
 
 use super::region::Shard;
 use crate::formats::image_file::{self, Format};
-use crate::formats::{check_not_input, check_writable};
+use crate::formats::{check_not_input, check_writable, film_file};
 use crate::{Error, Result};
 use bstr::{ByteSlice, ByteVec};
 use std::collections::HashSet;
@@ -25,6 +25,12 @@ pub fn with_name(pattern: &Path, name: &Path) -> PathBuf {
     replaced(pattern, b"{name}", name.as_os_str().as_encoded_bytes())
 }
 
+/// The opposite of [`with_name`], for a name that would else be taken for a pattern when it is given as an output.
+pub fn without_name(path: &Path, name: &Path) -> PathBuf {
+    let name = name.as_os_str().as_encoded_bytes();
+    if name.contains(&b'#') || name.contains_str("{name}") { replaced(path, name, b"{name}") } else { path.to_owned() }
+}
+
 /// `NAME.png`, or `NAME-INDEX.part` for a shard.
 pub fn default_output(name: &Path, shard: Option<Shard>) -> PathBuf {
     match shard {
@@ -33,9 +39,10 @@ pub fn default_output(name: &Path, shard: Option<Shard>) -> PathBuf {
     }
 }
 
-/// Makes a default `NAME.png` give way if it is one of the files that are read. It is then `NAME-render.png`.
+/// Makes a default `NAME.png` give way if it is a link, or one of the files that are read. It is then
+/// `NAME-render.png`.
 pub fn avoiding_inputs(picture: &Path, inputs: &[PathBuf]) -> PathBuf {
-    let mut is_free = |path: &Path| check_not_input(path, inputs).is_ok();
+    let mut is_free = |path: &Path| !path.is_symlink() && check_not_input(path, inputs).is_ok();
     if is_free(picture) {
         return picture.to_owned();
     }
@@ -63,6 +70,16 @@ pub fn check_part(outputs: &[PathBuf]) -> Result<()> {
     check_writable(part)
 }
 
+/// Refuses to let another kind of output take the place of a checkpoint or part.
+pub fn check_not_checkpoint(path: &Path) -> Result<()> {
+    if film_file::version(path).is_some() {
+        return Err(
+            Error::conflict("is a checkpoint, so it will not be overwritten; name another output").in_file(path)
+        );
+    }
+    Ok(())
+}
+
 /// The first of `STEM`, `STEM-2`, `STEM-3` and so on, with an ending, that `is_free` accepts.
 pub(super) fn first_numbered(stem: &Path, ending: &str, is_free: &mut dyn FnMut(&Path) -> bool) -> PathBuf {
     let mut path = suffixed(stem, ending);
@@ -78,6 +95,6 @@ pub(super) fn suffixed(path: &Path, suffix: &str) -> PathBuf {
     OsString::from_iter([path.as_os_str(), suffix.as_ref()]).into()
 }
 
-pub(super) fn replaced(path: &Path, pattern: &[u8], replacement: &[u8]) -> PathBuf {
+fn replaced(path: &Path, pattern: &[u8], replacement: &[u8]) -> PathBuf {
     path.as_os_str().as_encoded_bytes().replace(pattern, replacement).into_path_buf_lossy()
 }

@@ -25,8 +25,9 @@ const WORK_PER_SAVE: u32 = 100;
 impl RenderJob {
     /// Renders to files, as `raywright render` does: a picture, a shard's part or the frames of a turntable.
     ///
-    /// It checks the files first, and goes on from the checkpoint or from the shard's own part. It saves now and then
-    /// on the way. If it is stopped, or an output cannot be written, it leaves a checkpoint.
+    /// It checks the files first, and goes on from the checkpoint or from the shard's own part, unless another run is
+    /// using that. It saves now and then on the way. If it is stopped, or an output cannot be written, it leaves a
+    /// checkpoint.
     ///
     /// ```
     /// use raywright::jobs::{Plan, RenderJob, RunOptions};
@@ -56,6 +57,7 @@ impl RenderJob {
             self.aim()?;
         }
         self.setup.prepared_for = None;
+        let _claims = std::mem::take(&mut self.setup.claims);
 
         let plan = self.plan();
         // A shard only gathers the layers, for the merge to denoise with.
@@ -305,8 +307,7 @@ impl RenderRun<'_> {
         {
             part.to_owned()
         } else {
-            let Some(spare) = self.spare_checkpoint.clone().or_else(|| self.free_checkpoint()) else { return Ok(()) };
-            self.job.save_checkpoint(&spare)?;
+            let Some(spare) = self.save_spare_checkpoint()? else { return Ok(()) };
             spare
         };
         self.observer.can_resume_from(&path);
@@ -314,11 +315,16 @@ impl RenderRun<'_> {
         Ok(())
     }
 
-    /// A name beside the first output under which saving loses nothing.
-    fn free_checkpoint(&self) -> Option<PathBuf> {
+    /// Saves the samples beside the first output, under a name that loses nothing.
+    fn save_spare_checkpoint(&self) -> Result<Option<PathBuf>> {
+        if let Some(path) = &self.spare_checkpoint {
+            self.job.save_checkpoint(path)?;
+            return Ok(Some(path.clone()));
+        }
         let checkpoints = self.job.setup.checkpoints();
-        let mut is_free =
-            |path: &Path| path.symlink_metadata().is_err() || checkpoints.supersedes(path, self.job.film());
-        self.options.checkpoint_or_beside(&mut is_free)
+        let is_free = |path: &Path| !path.exists() || checkpoints.supersedes(path, self.job.film());
+        let Some((path, _claim)) = self.options.claim_spare_checkpoint(&is_free)? else { return Ok(None) };
+        self.job.save_checkpoint(&path)?;
+        Ok(Some(path))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::outputs::{check_part, check_pictures, first_numbered};
 use super::plan::Plan;
-use crate::formats::{check_distinct, check_not_input, check_writable};
+use crate::formats::{FileLock, check_distinct, check_not_input, check_writable};
 use crate::{Error, Result};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -18,7 +18,8 @@ pub struct RunOptions {
     pub outputs: Vec<PathBuf>,
     /// Where the samples are saved, on the way and at the end. If the file exists, the run goes on from it.
     ///
-    /// Without one, a run that ends early saves a checkpoint beside its first output, under a name that is free.
+    /// Only one run at a time may use it. Without one, a run that ends early saves a checkpoint beside its first output,
+    /// under a name that is free.
     pub checkpoint: Option<PathBuf>,
     /// How often to save on the way. By default after 10 seconds, later once a minute, and less often if that would
     /// take over 1% of the time.
@@ -32,6 +33,8 @@ pub struct RunOptions {
     pub frames_per_second: u16,
     /// Files that must not be written over, such as [`Loaded::files`](crate::formats::Loaded::files).
     pub inputs: Vec<PathBuf>,
+    /// The scene's name, if the outputs were named after it. A `#` in it stands for no frame number.
+    pub scene_name: PathBuf,
 }
 
 /// Writes no files.
@@ -45,6 +48,7 @@ impl Default for RunOptions {
             is_interactive: false,
             frames_per_second: 30,
             inputs: Vec::new(),
+            scene_name: PathBuf::new(),
         }
     }
 }
@@ -84,11 +88,23 @@ impl RunOptions {
         if plan.shard.is_some() { self.outputs.first().map(PathBuf::as_path) } else { None }
     }
 
-    /// The checkpoint that was asked for, or else the first name beside the output that `is_free` accepts.
-    pub(super) fn checkpoint_or_beside(&self, is_free: &mut dyn FnMut(&Path) -> bool) -> Option<PathBuf> {
-        match &self.checkpoint {
-            Some(checkpoint) => Some(checkpoint.clone()),
-            None => Some(first_numbered(self.outputs.first()?, ".checkpoint", is_free)),
-        }
+    /// Claims the first name beside the output that `is_free` accepts, and that is no link and in no other run's use.
+    pub(super) fn claim_spare_checkpoint(
+        &self,
+        is_free: &dyn Fn(&Path) -> bool,
+    ) -> Result<Option<(PathBuf, FileLock)>> {
+        let Some(output) = self.outputs.first() else { return Ok(None) };
+        let mut claim = Ok(None);
+        let path = first_numbered(output, ".checkpoint", &mut |path| {
+            if path.is_symlink() || path.is_dir() {
+                return false;
+            }
+            claim = FileLock::try_to_claim(path);
+            match &claim {
+                Ok(lock) => lock.is_some() && is_free(path),
+                Err(_) => true,
+            }
+        });
+        Ok(claim?.map(|lock| (path, lock)))
     }
 }

@@ -3,10 +3,10 @@
 use super::checkpoint::{self, Checkpoints, ContentHashes, Resumed};
 use super::fingerprint::Fingerprint;
 use super::frames::Frames;
-use super::label::Label;
 use super::plan::Plan;
 use super::run_options::RunOptions;
 use super::turntable::{Turntable, camera_of};
+use crate::formats::FileLock;
 use crate::render::Film;
 use crate::scene::{Camera, Scene, Settings};
 use crate::{Error, Result};
@@ -98,6 +98,8 @@ pub struct JobSetup {
     pub(super) own_checkpoint: Option<PathBuf>,
     /// The run whose files have been checked and resumed from, if nothing has changed since.
     pub(super) prepared_for: Option<RunOptions>,
+    /// Keeps other runs from that run's checkpoint and part, until it ends.
+    pub(super) claims: Vec<FileLock>,
     contents: ContentHashes,
 }
 
@@ -125,53 +127,44 @@ impl JobSetup {
             frame: 0,
             own_checkpoint: None,
             prepared_for: None,
+            claims: Vec::new(),
             contents: ContentHashes::default(),
         })
     }
 
-    /// Does now what [`RenderJob::run`](super::RenderJob::run) would do first: checks the files, and reads the
-    /// checkpoint or the shard's part. Returns the file whose samples the job goes on from, if there is one.
+    /// Does now what [`RenderJob::run`](super::RenderJob::run) would do first: checks the files, and claims and
+    /// reads the checkpoint or the shard's part. Returns the file whose samples the job goes on from, if there is one.
     pub fn prepare(&mut self, options: &RunOptions) -> Result<Option<PathBuf>> {
         let plan = self.view.plan;
         options.check(&plan)?;
+        self.prepared_for = None;
+        self.claims.clear();
         if let Some(count) = plan.frames {
-            Frames::new(count, options, self.own_checkpoint.as_deref())?.check_not_inputs(&options.inputs)?;
-        }
-        let part = options.part(&plan);
-        if let Some(part) = part {
-            checkpoint::check_not_of_another_release(part)?;
+            Frames::new(count, options, self.own_checkpoint.as_deref())?.check_names(&options.inputs)?;
         }
 
-        let source = options.checkpoint.as_deref().or(part);
-        let stored = match source {
-            Some(checkpoint) if options.checkpoint.is_some() => self.read(checkpoint)?,
-            Some(part) => self.read_own_part(part)?,
-            None => None,
-        };
-        self.prepared_for = Some(options.clone());
-        match stored {
-            Some(stored) if !self.is_ahead_of(&stored) => {
+        // A part is a checkpoint of its shard. So a shard replaces only a file that it can go on from.
+        let mut stores: Vec<&Path> = options.part(&plan).into_iter().chain(options.checkpoint.as_deref()).collect();
+        stores.dedup();
+        let claims = stores.iter().map(|path| FileLock::claim(path)).collect::<Result<_>>()?;
+        let mut source = None;
+        for path in stores {
+            if let Some(stored) = self.read(path)?
+                && !self.is_ahead_of(&stored)
+            {
                 self.film = stored.film;
                 self.frame = stored.frame;
+                source = Some(path.to_owned());
             }
-            _ => return Ok(None),
         }
-        Ok(if self.film.samples() > 0 { source.map(Path::to_owned) } else { None })
+        self.claims = claims;
+        self.prepared_for = Some(options.clone());
+        Ok(if self.film.samples() > 0 { source } else { None })
     }
 
     /// The checkpoint at `path`, if there is a file.
     pub(super) fn read(&self, path: &Path) -> Result<Option<Resumed>> {
         if path.exists() { self.checkpoints().read(path, &self.film).map(Some) } else { Ok(None) }
-    }
-
-    /// Run again, a shard goes on from its own part, where it would else replace that with less. If the scene or
-    /// the settings have changed, it starts over. Any other file there is refused.
-    fn read_own_part(&self, path: &Path) -> Result<Option<Resumed>> {
-        let is_of_this_shard = Label::peek(path).is_ok_and(|label| label.plan.shard == self.view.plan.shard);
-        if is_of_this_shard && self.checkpoints().check(path).is_err() {
-            return Ok(None);
-        }
-        Ok(self.read(path)?.filter(|stored| stored.film.channels() == self.film.channels()))
     }
 
     /// Whether the job has gone on from the stored film already, so that taking that would lose samples.

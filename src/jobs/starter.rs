@@ -1,9 +1,8 @@
 //! A scene file to start from, which holds the camera, light and ground that a model was given.
 
-use crate::formats::check_writable;
 use crate::formats::scene_file::Template;
+use crate::formats::{FileSet, check_writable};
 use crate::{Error, Result};
-use std::fs::File;
 use std::io::Write;
 use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
@@ -17,10 +16,10 @@ pub fn check_output(path: &Path) -> Result<()> {
 
 /// Writes a scene file that must not exist. The template's paths are best made by [`relative_path`].
 pub fn write(path: &Path, template: &Template) -> Result<()> {
-    let cannot_write = |error| Error::io(path, format!("cannot be written: {error}"));
-    // Unlike a rename, this cannot replace a file that has appeared since it was checked for.
-    let mut file = File::create_new(path).map_err(cannot_write)?;
-    file.write_all(template.to_string().as_bytes()).map_err(cannot_write)
+    let files = FileSet::default();
+    files.add(path, |file| write!(file, "{template}"))?;
+    // A file may have appeared since it was checked for.
+    files.commit_new()
 }
 
 /// The path of `file` as a scene file names it: relative to its own folder, with forward slashes.

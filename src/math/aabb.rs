@@ -37,6 +37,11 @@ macro_rules! aabb {
                 Self { min: self.min.max(other.min), max: self.max.min(other.max) }
             }
 
+            #[inline]
+            pub(crate) fn contains(self, other: Self) -> bool {
+                self.join(other) == self
+            }
+
             /// Whether it holds no point.
             #[inline]
             pub fn is_empty(self) -> bool {
@@ -103,13 +108,6 @@ aabb!(
     f64,
     DAffine3
 );
-
-impl Aabb {
-    #[inline]
-    pub(crate) fn contains(self, other: Self) -> bool {
-        self.join(other) == self
-    }
-}
 
 impl DAabb {
     /// The distance between the nearest points of two boxes; infinite if either is empty.

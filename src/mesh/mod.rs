@@ -12,6 +12,7 @@
 
 mod creases;
 pub(crate) mod disjoint_sets;
+mod flat_faces;
 mod half_edge;
 mod handles;
 mod indexed;
@@ -41,4 +42,5 @@ pub use subdivision::subdivide;
 pub use topology::{Footprint, Offenders, Topology};
 pub use winged::{Wing, WingedMesh};
 
+pub(crate) use flat_faces::needless_flat_faces;
 pub(crate) use weld::Welding;

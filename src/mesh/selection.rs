@@ -32,6 +32,14 @@ impl Mesh {
         count - kept.len()
     }
 
+    /// Drops the faces of a list that is in ascending order.
+    pub(crate) fn remove_faces(&mut self, faces: &[u32]) {
+        if !faces.is_empty() {
+            let mut faces = faces.iter().peekable();
+            self.retain_faces(|_, face| faces.next_if(|&&next| next as usize == face).is_none());
+        }
+    }
+
     /// Repeats the vertices whose corners have different labels. Returns the label of each vertex that is in use.
     pub(super) fn split_vertices(&mut self, corner_labels: &[u32]) -> Vec<Option<u32>> {
         let mut label_of = vec![None; self.positions.len()];

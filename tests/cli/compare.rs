@@ -1,6 +1,6 @@
 //! `raywright compare`.
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, words};
 use image::{DynamicImage, Rgb, Rgb32FImage, Rgba, RgbaImage};
 
 fn gradient() -> RgbaImage {
@@ -59,20 +59,87 @@ fn each_threshold_works_in_the_direction_of_its_metric() {
 }
 
 #[test]
-fn sizes_nan_and_alpha_pass_no_threshold() {
+fn sizes_and_nan_pass_no_threshold() {
     let sandbox = pair();
     save(&sandbox, "small.png", RgbaImage::new(4, 3));
-    save(&sandbox, "alpha.png", edited(0, 0, 3, 254));
     save(&sandbox, "nan.exr", Rgb32FImage::from_pixel(2, 2, Rgb([f32::NAN; 3])));
-    for (a, b, verdict) in [
-        ("a.png", "small.png", "sizes_differ"),
-        ("a.png", "alpha.png", "alpha_differs"),
-        ("nan.exr", "nan.exr", "invalid_pixels"),
-    ] {
+    for (a, b, verdict) in [("a.png", "small.png", "sizes_differ"), ("nan.exr", "nan.exr", "invalid_pixels")] {
         let found = sandbox.expect(1, &["compare", a, b, "--metric", "rmse", "--threshold", "9", "--json"]).json();
         assert_eq!(found["verdict"], verdict);
     }
-    sandbox.run(&["compare", "a.png", "alpha.png", "--ignore-alpha"]);
+}
+
+#[test]
+fn alpha_obeys_the_threshold_and_colour_counts_as_far_as_it_is_seen() {
+    let sandbox = Sandbox::new();
+    let compare = |code, pixels: [[u8; 4]; 2], flags: &str| {
+        save(&sandbox, "a.png", RgbaImage::from_pixel(12, 12, Rgba(pixels[0])));
+        save(&sandbox, "b.png", RgbaImage::from_pixel(12, 12, Rgba(pixels[1])));
+        sandbox.expect(code, &words(&format!("compare a.png b.png --json {flags}"))).json()
+    };
+    let error = |found: serde_json::Value| (found["max_error"].as_f64().unwrap() * 255.0).round();
+    assert_eq!(error(compare(0, [[9, 9, 9, 255], [9, 9, 9, 254]], "--metric max-error --threshold 0.01")), 1.0);
+    assert_eq!(error(compare(1, [[0, 0, 0, 51], [255, 255, 255, 51]], "")), 51.0);
+    assert_eq!(compare(0, [[0, 0, 0, 0], [255, 255, 255, 0]], "")["verdict"], "equivalent");
+    for grey in [0, 128, 255] {
+        let pixels = [[grey, grey, grey, 255], [grey, grey, grey, 100]];
+        for flags in ["--metric flip --threshold 0.2", "--metric ssim --threshold 0.9", "--metric rmse --threshold 0.5"]
+        {
+            compare(1, pixels, flags);
+        }
+        assert_eq!(compare(0, pixels, "--ignore-alpha")["verdict"], "equivalent");
+    }
+}
+
+#[test]
+fn every_channel_of_every_part_counts() {
+    use exr::prelude::*;
+    let sandbox = Sandbox::new();
+    let write = |name: &str, depth: f32, id: u32, picture: &str| {
+        let part = |name: &str, channels: Vec<AnyChannel<FlatSamples>>| {
+            Layer::new((1, 1), LayerAttributes::named(name), Encoding::default(), AnyChannels::sort(channels.into()))
+        };
+        let float = |name: &str, value| AnyChannel::new(name, FlatSamples::F32(vec![value]));
+        let color = || ["R", "G", "B"].map(|name| float(name, 0.5)).to_vec();
+        let data = vec![float("Z", depth), AnyChannel::new("id", FlatSamples::U32(vec![id]))];
+        let parts = vec![part("data", data), part("ao", color()), part(picture, color())];
+        let attributes = ImageAttributes::new(IntegerBounds::from_dimensions((1, 1)));
+        Image::from_layers(attributes, parts).write().to_file(sandbox.path(name)).unwrap();
+    };
+    for picture in ["Combined", "unnamed"] {
+        write("a.exr", 1.0, 1 << 30, picture);
+        write("b.exr", 1.5, 1 << 30, picture);
+        write("c.exr", 1.0, (1 << 30) + 1, picture);
+        assert!(sandbox.expect(1, &words("compare a.exr b.exr")).stdout.contains("differ: data.Z\n"));
+        assert!(sandbox.expect(1, &words("compare a.exr c.exr")).stdout.contains("differ: data.id\n"));
+        sandbox.run(&words("compare a.exr b.exr --metric max-error --threshold 0.6"));
+        sandbox.expect(1, &words("compare a.exr b.exr --metric max-error --threshold 0.4"));
+    }
+    write("a.exr", 1.0, 0, "Combined");
+    save(&sandbox, "plain.exr", Rgb32FImage::from_pixel(1, 1, Rgb([0.5; 3])));
+    let said = sandbox.run(&words("compare a.exr plain.exr")).stdout;
+    assert!(said.contains("data.Z") && !said.contains("identical"), "{said}");
+}
+
+#[test]
+fn every_frame_and_page_counts() {
+    use raywright::formats::image_file::{Encoding, save_animation};
+    use raywright::picture::{Picture, Tone};
+    let sandbox = Sandbox::new();
+    for (name, greys) in [("a", &[0, 100][..]), ("b", &[0, 200]), ("c", &[0])] {
+        let frames = greys.iter().map(|&grey| Ok(Picture::false_color([1, 1].into(), &[f32::from(grey) / 255.0])));
+        let encoding = Encoding { tone: Tone::CLIP, sixteen_bit: false };
+        save_animation(&sandbox.path(&format!("{name}.png")), frames, 1, encoding).unwrap();
+        let file = std::fs::File::create(sandbox.path(&format!("{name}.tif"))).unwrap();
+        let mut pages = tiff::encoder::TiffEncoder::new(file).unwrap();
+        for &grey in greys {
+            pages.write_image::<tiff::encoder::colortype::Gray8>(1, 1, &[grey]).unwrap();
+        }
+    }
+    for files in ["a.png b.png", "a.png c.png", "a.tif b.tif", "c.tif b.tif"] {
+        assert!(sandbox.expect(1, &words(&format!("compare {files}"))).stdout.contains("frame 2"), "{files}");
+    }
+    sandbox.run(&words("compare a.tif b.tif --metric max-error --threshold 0.4"));
 }
 
 #[test]

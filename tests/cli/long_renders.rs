@@ -195,10 +195,10 @@ fn a_full_disk_leaves_the_last_good_checkpoint() {
 
 #[test]
 fn shards_merge_in_any_order_into_the_bytes_of_a_single_run() {
-    let sandbox = sandbox();
-    // The same scene on another machine lies in another folder.
-    sandbox.write("elsewhere/copy.toml", SCENE);
     for shape in ["", "--layers --background transparent --exposure 1 --tone agx --bit-depth 16", "--crop 9,3,7,4"] {
+        let sandbox = sandbox();
+        // The same scene on another machine lies in another folder.
+        sandbox.write("elsewhere/copy.toml", SCENE);
         sandbox.run(&render(&format!("{shape} -o single.exr -o single.png")));
         sandbox.run(&render(&format!("{shape} --shard 0/3 -o 0 --accel none")));
         sandbox.run(&render(&format!("{shape} --shard 1/3 -o 1 --simd baseline --threads 1")));
@@ -333,23 +333,4 @@ fn without_its_library_denoising_says_how_to_get_it_before_rendering() {
     let output = command.env("RAYWRIGHT_OIDN", sandbox.path("")).output().unwrap();
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&output.stderr).contains("conda install -c conda-forge openimagedenoise"));
-}
-
-/// Runs the scripts as Slurm would. `tests/slurm.sh` has Slurm do it.
-#[cfg(unix)]
-#[test]
-fn the_scripts_for_slurm_keep_odd_paths_whole() {
-    let sandbox = sandbox();
-    let scene = "it's a \"$(scene)\".toml";
-    let output = "100% `done`.exr";
-    sandbox.write(scene, SCENE);
-    let printed = sandbox.run(&["slurm", scene, "-o", output, "--shards", "2", "--seed", "3", "--dry-run"]).stdout;
-    assert!(printed.contains("--array=0-1") && printed.contains("--dependency=afterok:"), "{printed}");
-    for (script, task) in [("shard.sh", "1"), ("shard.sh", "0"), ("merge.sh", "")] {
-        let mut shell = std::process::Command::new("sh");
-        shell.arg(sandbox.path(&format!("{output}.parts/{script}"))).env("SLURM_ARRAY_TASK_ID", task);
-        assert!(shell.output().unwrap().status.success());
-    }
-    assert!(sandbox.read(output) == picture(&sandbox, "--seed 3"));
-    sandbox.expect(2, &["slurm", scene, "-o", output, "--shards", "2", "--dry-run"]).says(&["0.part", "seed"]);
 }

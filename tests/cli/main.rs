@@ -6,6 +6,8 @@ mod compare;
 mod drawing;
 mod long_renders;
 mod meshes;
+#[cfg(unix)]
+mod model_access;
 mod models;
 mod outputs;
 mod quick_loop;
@@ -13,7 +15,11 @@ mod regression;
 mod render;
 mod render_cases;
 mod render_job;
+#[cfg(unix)]
+mod safety;
 mod scene_files;
+#[cfg(unix)]
+mod slurm;
 mod stored_data;
 mod studio;
 mod support;

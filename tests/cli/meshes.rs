@@ -102,3 +102,21 @@ fn inputs_are_never_overwritten_and_too_much_is_refused() {
     sandbox.expect(2, &["mesh", "subdivide", "in.obj", "-o", "a.obj", "--levels", "13"]).says(&["over the limit"]);
     assert!(!sandbox.path("a.obj").exists() && !sandbox.path("a.mtl").exists());
 }
+
+#[test]
+fn a_face_without_area_stays_where_it_closes_the_mesh() {
+    let tetrahedron = "v 0 0 0\nv 3 0 0\nv 0 2 0\nv 0 0 2\nv 1 0 0\nv 2 0 0\nv 9 0 0\nf 2 3 4\nf 1 4 3\n";
+    let split_side = "f 1 3 5\nf 5 3 6\nf 6 3 2\n";
+    let sandbox = Sandbox::new();
+    // Two flat faces that need each other, and one that closes nothing; then a polygon with straight corners.
+    for faces in ["f 1 2 4\nf 1 5 6\nf 1 6 2\nf 1 2 7", "f 1 5 6 2 4"] {
+        sandbox.write("a.obj", format!("{tetrahedron}{split_side}{faces}"));
+        sandbox.run(&["mesh", "repair", "a.obj", "-o", "b.ply"]);
+        for file in ["a.obj", "b.ply"] {
+            let info = sandbox.run(&["info", file, "--topology", "--json"]).json();
+            let topology = &info["topology"][0];
+            assert_eq!([&topology["faces"], &topology["genus"], &topology["boundary_edges"]], [8, 0, 0], "{faces}");
+            assert_eq!(info["bounds"][1][0], 3.0);
+        }
+    }
+}

@@ -1,13 +1,9 @@
 //! No command loses a file that the user did not mean to replace, and what is written is what was asked for.
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, words};
 use raywright::formats::decode_image;
 
 const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
-
-fn words(line: &str) -> Vec<&str> {
-    line.split_whitespace().collect()
-}
 
 fn with_library(library: &str) -> Sandbox {
     let sandbox = Sandbox::new();
@@ -109,4 +105,54 @@ fn running_out_of_memory_is_an_error_and_no_abort() {
     shell.args(["-c", script, env!("CARGO_BIN_EXE_raywright")]).arg(sandbox.path("a.toml"));
     let output = shell.output().unwrap();
     assert!(output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains("limit"));
+}
+
+#[test]
+fn a_hash_in_a_models_name_is_no_frame_number() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a #1.obj", TRIANGLE);
+    let turntable = ["render", "a #1.obj", "--size", "8x8", "--turntable", "2"];
+    sandbox.run(&turntable);
+    sandbox.run(&[&turntable[..], &["-o", "{name}.jpg", "-o", "{name}_#.exr"]].concat());
+    let mut names: Vec<_> = sandbox.path("").read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect();
+    names.sort();
+    assert_eq!(names, ["a #1-0000.jpg", "a #1-0001.jpg", "a #1.obj", "a #1.png", "a #1_0.exr", "a #1_1.exr"]);
+    let stopped = sandbox.run(&[&turntable[..], &words("--samples 1000000000 --time-limit 0.01")].concat());
+    stopped.says(&["--output '{name}.png'"]);
+}
+
+#[test]
+fn check_refuses_what_render_refuses() {
+    let sandbox = Sandbox::new();
+    let suns = "[world]\nmesh = 'plane'\nlights = [{ type = 'sun', direction = [1, -1, 0], irradiance = 1 }]\n";
+    for (copies, code) in [(10, 0), (10_001, 2)] {
+        sandbox.write("a.toml", format!("{suns}repeat = {{ count = {copies}, radius = 1 }}"));
+        sandbox.expect(code, &words("check a.toml"));
+        sandbox.expect(code, &words("render a.toml --size 8x8 --spp 1"));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_deepest_graph_is_drawn_on_a_small_stack() {
+    let level = |level: u32| format!("[nodes.n{level}]\nchildren = ['n{}']\ntranslate = [0.01, 0, 0]\n", level + 1);
+    let levels: String = (1..1000).map(level).collect();
+    let sandbox = Sandbox::new();
+    sandbox.write("a.toml", format!("[world]\nchildren = ['n1']\n{levels}[nodes.n1000]\nmesh = 'box'"));
+    let output = sandbox.shell("ulimit -s 1024 && \"$RAYWRIGHT\" draw a.toml").output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+}
+
+/// `script` gives the program a terminal that answers no query.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_preview_asks_the_terminal_nothing() {
+    let sandbox = with_library("newmtl used");
+    for (terminal, mark) in [("xterm-256color", "▄"), ("xterm-kitty", "\x1b_Ga=T,f=32,s=8,v=8,")] {
+        let render = "$RAYWRIGHT render a.obj --size 8x8 --spp 1 --preview -q";
+        let script = format!("TERM={terminal} timeout 100 script -qec '{render}' /dev/null");
+        let output = sandbox.shell(&script).env_remove("TERM_PROGRAM").output().unwrap();
+        let shown = String::from_utf8_lossy(&output.stdout);
+        assert!(output.status.success() && shown.contains(mark) && !shown.contains("\x1b[c"), "{shown:?}");
+    }
 }

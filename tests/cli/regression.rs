@@ -1,7 +1,7 @@
 //! `raywright test`.
 
 use crate::support::{Sandbox, repository};
-use raywright::formats::reference::Reference;
+use raywright::formats::reference::{Reference, Sampling};
 use std::path::Path;
 
 const SQUARE: &str = "v -1 0 -1\nv -1 0 1\nv 1 0 1\nv 1 0 -1\nf 1 2 3 4\n";
@@ -61,6 +61,34 @@ fn slight_real_changes_fail_under_a_new_seed() {
 }
 
 #[test]
+fn under_the_same_seed_any_change_fails_and_is_placed() {
+    let sandbox = suite(&["a"]);
+    prints(&sandbox, 1, &["-D", "materials.lamp.emission=9"], "by more than the noise");
+    let slightest = ["-D", "materials.tile.color=[0.1, 0.50001, 0.1]"];
+    prints(&sandbox, 1, &slightest, "changed, by less than the noise");
+    prints(&sandbox, 0, &[&slightest[..], &["--seed", "1"]].concat(), "only the noise differs");
+
+    // A reference that does not say how it was sampled, or that was sampled in another way, is left to the statistics.
+    let path = sandbox.path("s/a.reference.exr");
+    let stored = Reference::read(&path).unwrap();
+    for sampling in [None, Some(Sampling { seed: 0, version: 1 })] {
+        Reference { sampling, ..stored.clone() }.write(&path).unwrap();
+        prints(&sandbox, 0, &slightest, "only the noise differs");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_failure_comes_with_the_command_that_accepts_it() {
+    let sandbox = suite(&["a", "-it's $(b)\n"]);
+    let flags = ["test", "s", "-D", "materials.lamp.color='#102030'", "--size", "8x8", "--exact", "--json"];
+    let results = sandbox.expect(1, &flags).json();
+    assert!(sandbox.shell(results[0]["accept"].as_str().unwrap()).output().unwrap().status.success());
+    let results = sandbox.expect(1, &flags).json();
+    assert_eq!([&results[0]["status"], &results[1]["status"]], ["passed", "failed"]);
+}
+
+#[test]
 fn other_sample_counts_are_tested_at_that_of_the_reference() {
     let sandbox = suite(&["a"]);
     prints(&sandbox, 0, &["--samples", "8"], "identical at the reference's 32 samples");
@@ -111,7 +139,7 @@ fn references_of_version_1_still_open_and_later_versions_are_named() {
     assert_eq!(estimate.variance[6].to_array(), [0.00037531735, 0.000605134, 0.00059616636]);
 
     let sandbox = suite(&["a"]);
-    let later = bstr::ByteSlice::replace(&sandbox.read("s/a.reference.exr")[..], "\"version\":1", "\"version\":9");
+    let later = bstr::ByteSlice::replace(&sandbox.read("s/a.reference.exr")[..], "\"version\":2", "\"version\":9");
     sandbox.write("s/a.reference.exr", later).expect(2, &["test", "s"]).says(&["version 9", "later release"]);
 }
 

@@ -8,6 +8,11 @@ pub fn repository(path: &str) -> String {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path).to_str().unwrap().to_owned()
 }
 
+/// The words of a command line that needs no quotes.
+pub fn words(line: &str) -> Vec<&str> {
+    line.split_whitespace().collect()
+}
+
 pub struct Sandbox(tempfile::TempDir);
 
 impl Sandbox {
@@ -28,6 +33,21 @@ impl Sandbox {
     #[track_caller]
     pub fn read(&self, name: &str) -> Vec<u8> {
         std::fs::read(self.path(name)).unwrap()
+    }
+
+    #[cfg(unix)]
+    pub fn link(&self, name: &str, target: &str) -> &Self {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(self.path(target), self.path(name)).unwrap();
+        self
+    }
+
+    /// A shell in this folder, in which `$RAYWRIGHT` is the program.
+    #[cfg(unix)]
+    pub fn shell(&self, script: &str) -> Command {
+        let mut shell = Command::new("sh");
+        shell.current_dir(self.0.path()).env("RAYWRIGHT", env!("CARGO_BIN_EXE_raywright")).args(["-c", script]);
+        shell
     }
 
     /// The program, to be started in this folder.

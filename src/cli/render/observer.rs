@@ -5,6 +5,7 @@ use crate::cli::progress::ProgressDisplay;
 use crate::cli::signals::Signals;
 use crate::cli::{console, preview};
 use raywright::Error;
+use raywright::jobs::outputs::without_name;
 use raywright::jobs::{RunObserver, Status, Stop};
 use raywright::picture::{Picture, Tone};
 use std::path::{Path, PathBuf};
@@ -53,12 +54,14 @@ impl RunObserver for ConsoleObserver<'_> {
     }
 
     fn can_resume_from(&self, checkpoint: &Path) {
+        let name = Path::new(self.source.file_stem().unwrap_or_default());
+        let outputs: Vec<_> = self.outputs.iter().map(|output| without_name(output, name)).collect();
         let command = CommandLine::raywright()
             .word("render")
             .paths([self.source])
-            .outputs(self.outputs)
+            .outputs(&outputs)
             .own_flags_except(self.definition, &["output", "checkpoint", "watch"])
-            .flag("checkpoint", checkpoint);
+            .flag("checkpoint", without_name(checkpoint, name));
         console::note(format_args!("The samples so far are saved. To go on:\n  {command}"));
     }
 

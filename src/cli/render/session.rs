@@ -142,6 +142,7 @@ impl<'a> Session<'a> {
         options.is_interactive = self.arguments.watch;
         options.frames_per_second = self.arguments.fps;
         options.inputs = inputs;
+        options.scene_name.clone_from(&targets.name);
         options
     }
 

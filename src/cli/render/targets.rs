@@ -3,13 +3,15 @@
 use super::arguments::Arguments;
 use crate::cli::stats;
 use raywright::Result;
-use raywright::formats::{check_distinct, check_not_input, check_writable};
+use raywright::formats::{check_distinct, check_no_link, check_not_input, check_writable};
 use raywright::jobs::outputs;
 use std::path::{Path, PathBuf};
 
 /// The files that one scene gives.
 #[derive(Clone)]
 pub struct Targets {
+    /// What `{name}` stands for.
+    pub name: PathBuf,
     /// At least one picture, or a shard's part.
     pub outputs: Vec<PathBuf>,
     pub checkpoint: Option<PathBuf>,
@@ -22,7 +24,7 @@ impl Targets {
         let mut all = Vec::new();
         let mut files = Vec::new();
         for name in outputs::scene_names(&arguments.scenes) {
-            let targets = Self::named(arguments, &name);
+            let targets = Self::named(arguments, &name)?;
             targets.check(arguments)?;
             // A part is a checkpoint too, so one file may serve as both.
             if arguments.long.shard.is_none() || targets.checkpoint.as_ref() != targets.outputs.first() {
@@ -53,15 +55,22 @@ impl Targets {
         Ok(targets)
     }
 
-    fn named(arguments: &Arguments, name: &Path) -> Self {
-        let filled = |pattern: &PathBuf| outputs::with_name(pattern, name);
-        let outputs = if arguments.output.is_empty() {
-            vec![outputs::default_output(name, arguments.long.shard)]
-        } else {
-            arguments.output.iter().map(filled).collect()
+    fn named(arguments: &Arguments, name: &Path) -> Result<Self> {
+        let filled = |pattern: &PathBuf| {
+            let path = outputs::with_name(pattern, name);
+            check_no_link(&path, pattern).map(|()| path)
         };
-        let checkpoint = arguments.long.checkpoint.as_ref().map(filled);
-        Self { outputs, checkpoint, stats: arguments.stats.as_ref().map(filled) }
+        let mut outputs = arguments.output.iter().map(filled).collect::<Result<Vec<_>>>()?;
+        if outputs.is_empty() {
+            let default = outputs::default_output(name, arguments.long.shard);
+            if arguments.long.shard.is_some() {
+                check_no_link(&default, Path::new(""))?;
+            }
+            outputs.push(if default.is_symlink() { outputs::avoiding_inputs(&default, &[]) } else { default });
+        }
+        let checkpoint = arguments.long.checkpoint.as_ref().map(filled).transpose()?;
+        let stats = arguments.stats.as_ref().map(filled).transpose()?;
+        Ok(Self { name: name.to_owned(), outputs, checkpoint, stats })
     }
 
     fn check(&self, arguments: &Arguments) -> Result<()> {

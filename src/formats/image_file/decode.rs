@@ -48,7 +48,7 @@ fn decode(mut stream: InputStream, extension: Option<&OsStr>) -> Result<DynamicI
     }
 }
 
-fn format_by_content(start: &[u8]) -> Option<ImageFormat> {
+pub(super) fn format_by_content(start: &[u8]) -> Option<ImageFormat> {
     match start {
         // Any program's name may follow.
         [b'#', b'?', ..] => Some(ImageFormat::Hdr),

@@ -32,7 +32,16 @@ impl<'a> ExrFile<'a> {
     }
 
     /// Some channels of a part, by their indices in its list, as interleaved floats over its data window.
-    pub fn read(mut self, part: usize, channels: &[usize]) -> Result<Vec<f32>> {
+    pub fn read(self, part: usize, channels: &[usize]) -> Result<Vec<f32>> {
+        self.read_as(part, channels, SampleType::U32)
+    }
+
+    /// Like [`Self::read`], but the floats of an integer channel hold its bits, so that large ids stay apart.
+    pub fn read_exactly(self, part: usize, channels: &[usize]) -> Result<Vec<f32>> {
+        self.read_as(part, channels, SampleType::F32)
+    }
+
+    fn read_as(mut self, part: usize, channels: &[usize], integers_as: SampleType) -> Result<Vec<f32>> {
         let header = &self.meta.headers[part];
         check_part(header, channels.len())?;
         let tables = MetaData::read_offset_tables(&mut PeekRead::new(&mut self.stream), &self.meta.headers);
@@ -50,6 +59,7 @@ impl<'a> ExrFile<'a> {
             meta: &self.meta,
             part,
             channels,
+            integers_as,
             input: Mutex::new(BlockQueue { stream: self.stream, pending: pending.into_iter() }),
             values: Mutex::new(vec![0.0; header.layer_size.area() * channels.len()]),
         };
@@ -92,6 +102,7 @@ struct PartReader<'a, 's> {
     meta: &'a MetaData,
     part: usize,
     channels: &'a [usize],
+    integers_as: SampleType,
     input: Mutex<BlockQueue<'s>>,
     values: Mutex<Vec<f32>>,
 }
@@ -156,9 +167,11 @@ impl PartReader<'_, '_> {
                 let length = bounds.size.width() / channel.sampling.x() * channel.sample_type.bytes_per_sample();
                 let (line, rest) = lines.split_at(length);
                 lines = rest;
+                let sample_type =
+                    if channel.sample_type == SampleType::U32 { self.integers_as } else { channel.sample_type };
                 for slot in (0..stride).filter(|&slot| self.channels[slot] == index) {
                     let targets = &mut values[first_pixel * stride + slot..];
-                    widen(line, channel.sample_type, targets, stride * channel.sampling.x());
+                    widen(line, sample_type, targets, stride * channel.sampling.x());
                 }
             }
         }

@@ -7,6 +7,7 @@ pub(super) mod exr_input;
 mod exr_layers;
 mod exr_picture;
 mod format;
+pub(crate) mod further_parts;
 pub(super) mod png;
 mod primaries;
 mod radiance;

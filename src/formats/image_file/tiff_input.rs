@@ -15,7 +15,36 @@ use tiff::tags::{PhotometricInterpretation, Tag, Type};
 pub fn decode(mut stream: InputStream) -> Result<DynamicImage> {
     let mut file = Vec::new();
     stream.read_to_end(&mut file).map_err(read_error)?;
+    decode_first_page(&mut file)
+}
+
+/// The pages after the first, each decoded when it is asked for.
+pub fn further_pages(mut file: Vec<u8>) -> Result<impl Iterator<Item = Result<DynamicImage>>> {
     let mut decoder = open(&file)?;
+    let mut directories = Vec::new();
+    while decoder.more_images() {
+        decoder.next_image().map_err(tiff_error)?;
+        directories.extend(decoder.ifd_pointer());
+    }
+    drop(decoder);
+    Ok(directories.into_iter().map(move |directory| {
+        set_first_directory(&mut file, directory.0);
+        decode_first_page(&mut file)
+    }))
+}
+
+fn set_first_directory(file: &mut [u8], offset: u64) {
+    let is_big_tiff = file[2..4].contains(&43);
+    let length = if is_big_tiff { 8 } else { 4 };
+    let mut bytes = offset.to_le_bytes()[..length].to_vec();
+    if file.starts_with(b"MM") {
+        bytes.reverse();
+    }
+    file[length..2 * length].copy_from_slice(&bytes);
+}
+
+fn decode_first_page(file: &mut [u8]) -> Result<DynamicImage> {
+    let mut decoder = open(file)?;
     let color = TiffColor::read(&mut decoder)?;
     let orientation = decoder.find_tag_unsigned(Tag::Orientation).ok().flatten().and_then(Orientation::from_exif);
     let layout = ChunkLayout::read(&mut decoder, &color)?;
@@ -24,12 +53,12 @@ pub fn decode(mut stream: InputStream) -> Result<DynamicImage> {
 
     // The crate hands over every sample of a grey image as it is stored, where it would refuse a palette, for one.
     let grey = PhotometricInterpretation::BlackIsZero.to_u16();
-    set_tag(&mut file, directory, Tag::PhotometricInterpretation, grey.into());
+    set_tag(file, directory, Tag::PhotometricInterpretation, grey.into());
     // It often fails on a tile that overhangs the image, if that is planar or has LZW compression.
-    set_tag(&mut file, directory, Tag::ImageWidth, layout.stored_size.x);
-    set_tag(&mut file, directory, Tag::ImageLength, layout.stored_size.y);
+    set_tag(file, directory, Tag::ImageWidth, layout.stored_size.x);
+    set_tag(file, directory, Tag::ImageLength, layout.stored_size.y);
 
-    let mut image = read_pixels(&mut open(&file)?, &layout, &color)?;
+    let mut image = read_pixels(&mut open(file)?, &layout, &color)?;
     if let Some(orientation) = orientation {
         image.apply_orientation(orientation);
     }

@@ -2,7 +2,7 @@
 
 use super::texture_file::{MapContent, TextureFile};
 use crate::Result;
-use crate::formats::write_atomically;
+use crate::formats::FileSet;
 use crate::math::parallel;
 use crate::scene::{Alpha, Material, Pbr, Relief, Surface, Texture, Textured, UvSet, Wrap};
 use foldhash::HashSet;
@@ -56,7 +56,7 @@ impl<'a> MtlFile<'a> {
         self.names.get(slot).map(String::as_str)
     }
 
-    /// Every file that [`Self::save`] writes.
+    /// Every file that [`Self::add_to`] writes.
     pub fn paths(&self) -> Vec<&Path> {
         let mut paths: Vec<&Path> = self.images.iter().map(|image| image.path.as_path()).collect();
         if !self.is_empty() {
@@ -74,14 +74,14 @@ impl<'a> MtlFile<'a> {
         matrices.any(|matrix| matrix.x_axis.y.abs().max(matrix.y_axis.x.abs()) > 1e-6)
     }
 
-    pub fn save(&self) -> Result<()> {
+    pub fn add_to(&self, files: &FileSet) -> Result<()> {
         if self.is_empty() {
             return Ok(());
         }
-        for outcome in parallel::map_slice(&self.images, 1, TextureFile::save) {
+        for outcome in parallel::map_slice(&self.images, 1, |image| image.add_to(files)) {
             outcome?;
         }
-        write_atomically(&self.path, |file| writeln!(file, "{SIGNATURE}\n{}", self.lines.join("\n")))
+        files.add(&self.path, |file| writeln!(file, "{SIGNATURE}\n{}", self.lines.join("\n")))
     }
 
     fn describe(&mut self, material: &'a Material) {
@@ -218,6 +218,6 @@ fn map_options(texture: &Texture) -> String {
 }
 
 /// A file's name as it can stand in a line of text.
-fn file_name(path: &Path) -> String {
+pub fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, "_")
 }

@@ -6,13 +6,19 @@ mod ply;
 mod texture_file;
 mod vertices;
 
-use super::output::{check_not_input, check_writable, has_extension, write_atomically};
+use super::input;
+use super::output::{FileSet, check_no_link, check_not_input, check_writable, has_extension};
 use crate::mesh::Mesh;
 use crate::scene::Material;
 use crate::{Error, Result};
-use library::{MtlFile, unwritable_part};
+use bstr::ByteSlice;
+use library::{MtlFile, file_name, unwritable_part};
 use std::collections::BTreeSet;
+use std::io::Read;
 use std::path::{Path, PathBuf};
+
+/// An OBJ file names its library, and that its images, within this many bytes.
+const HEAD_BYTES: u64 = 1 << 24;
 
 /// A mesh file that is about to be written, and the files that go beside it.
 pub struct MeshFile<'a> {
@@ -74,30 +80,44 @@ impl<'a> MeshFile<'a> {
         Ok(Self { path, format, library })
     }
 
-    /// Writes the files, each atomically, and the mesh last.
+    /// Writes the files, all or none.
     pub fn save(&self, mesh: &Mesh) -> Result<()> {
         mesh.validate()?;
-        self.library.save()?;
-        write_atomically(self.path, |file| match self.format {
+        let files = FileSet::default();
+        self.library.add_to(&files)?;
+        files.add(self.path, |file| match self.format {
             MeshFormat::Obj => obj::write(file, mesh, &self.library),
             MeshFormat::Ply => ply::write(file, mesh),
-        })
+        })?;
+        files.commit()
     }
 }
 
 fn check_paths(mesh_path: &Path, beside: &[&Path], inputs: &[PathBuf]) -> Result<()> {
     for path in beside.iter().chain([&mesh_path]) {
+        check_no_link(path, mesh_path)?;
         check_not_input(path, inputs)?;
         check_writable(path)?;
     }
-    // Files beside an earlier mesh of this name go with it. Without one, they are somebody else's.
-    if !mesh_path.exists()
-        && let Some(other) = beside.iter().find(|path| path.exists())
-    {
-        let message = "would be overwritten by the mesh's materials; name another output";
-        return Err(Error::conflict(message).in_file(other));
+    // The files that an earlier mesh of this name uses go with it. Any other is somebody else's.
+    let taken: Vec<_> = beside.iter().filter(|path| path.exists()).collect();
+    if taken.is_empty() {
+        return Ok(());
     }
-    Ok(())
+    let earlier = [head(mesh_path), head(&mesh_path.with_extension("mtl"))].concat();
+    match taken.iter().find(|path| !earlier.contains_str(file_name(path))) {
+        Some(other) => {
+            Err(Error::conflict("would be overwritten by the mesh's materials; name another output").in_file(other))
+        }
+        None => Ok(()),
+    }
+}
+
+/// The start of a file, or nothing if it cannot be read.
+fn head(path: &Path) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let _ = input::open(path).and_then(|stream| stream.take(HEAD_BYTES).read_to_end(&mut bytes));
+    bytes
 }
 
 #[cfg(test)]

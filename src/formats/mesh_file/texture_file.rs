@@ -1,6 +1,6 @@
 //! The PNG files that an MTL file names.
 
-use crate::formats::write_atomically;
+use crate::formats::FileSet;
 use crate::picture::color::linear_to_srgb;
 use crate::scene::Texture;
 use crate::{Error, Result};
@@ -35,10 +35,10 @@ impl TextureFile<'_> {
         Ok(())
     }
 
-    pub fn save(&self) -> Result<()> {
+    pub fn add_to(&self, files: &FileSet) -> Result<()> {
         let size = self.texture.bitmap.size();
         let image = RgbImage::from_fn(size.x, size.y, |x, y| self.texel(x, y));
-        write_atomically(&self.path, |file| {
+        files.add(&self.path, |file| {
             // Pictures are written through this type too, so the encoder is compiled once.
             let file: &mut dyn Write = file;
             PngEncoder::new(file).write_image(&image, size.x, size.y, ExtendedColorType::Rgb8).map_err(io::Error::other)

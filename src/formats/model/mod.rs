@@ -7,6 +7,7 @@ mod ply;
 mod stl;
 
 // What they share.
+mod access;
 mod errors;
 mod materials;
 mod resolver;

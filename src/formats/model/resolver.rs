@@ -1,8 +1,9 @@
 //! Finds the files that a model names, though it was saved on another system and in another folder.
 
+use super::access::{Access, FileUse};
 use super::errors::quoted;
 use super::unicode::canonical_name;
-use crate::formats::files::lock;
+use crate::formats::files::{Files, lock};
 use crate::{Error, ErrorKind, Result};
 use bstr::ByteSlice;
 use std::collections::HashMap;
@@ -18,30 +19,53 @@ const LONGEST_SUFFIX: usize = 32;
 /// A folder's entries, by their [`lookup_key`].
 type FolderListing = HashMap<Vec<u8>, OsString>;
 
-/// Looks files up, listing each folder at most once.
-#[derive(Default)]
+/// Looks up the files of one model, listing each folder at most once.
 pub struct FileResolver {
+    access: Access,
     listings: Mutex<HashMap<PathBuf, FolderListing>>,
 }
 
+/// Says whether a file that exists will do.
+type Accepts<'a> = &'a mut dyn FnMut(&Path) -> bool;
+
 impl FileResolver {
-    /// Tries the name as it is, and then ever shorter ends of it below each folder, with either kind of slash and in
-    /// any letter case.
-    pub fn resolve(&self, name: &[u8], folders: &[&Path]) -> Result<PathBuf> {
-        let mut found = self.search(name, folders);
-        if found.is_none() && name.contains_str("\\ ") {
-            found = self.search(&name.replace("\\ ", " "), folders);
-        }
-        found.ok_or_else(|| Error::of_kind(ErrorKind::Io, format!("{} was not found", quoted(name))))
+    pub fn new(model: &Path, files: &Files) -> Self {
+        Self { access: Access::new(model, &files.allowed_folders), listings: Mutex::default() }
     }
 
-    /// Where a file is, or else where it would be found if it lay in the first folder.
+    /// Tries the name as it is, and then ever shorter ends of it below each folder, with either kind of slash and in
+    /// any letter case. Files that the model may not read are passed over.
+    pub fn resolve(&self, name: &[u8], folders: &[&Path], wanted_as: FileUse) -> Result<PathBuf> {
+        let mut first_refusal = None;
+        let found = self.search(name, folders, &mut |path| {
+            let Err(refusal) = self.check(path, wanted_as) else { return true };
+            first_refusal.get_or_insert(refusal);
+            false
+        });
+        let not_found = || Error::of_kind(ErrorKind::Io, format!("{} was not found", quoted(name)));
+        found.ok_or_else(|| first_refusal.unwrap_or_else(not_found))
+    }
+
+    /// Refuses a file that the model may not read.
+    pub fn check(&self, path: &Path, wanted_as: FileUse) -> Result<()> {
+        self.access.check(path, wanted_as)
+    }
+
+    /// Where a file is, even if it may not be read, or else where it would be found if it lay in the first folder.
     pub fn expected_path(&self, name: &[u8], folders: &[&Path]) -> PathBuf {
         let file_name = name.rsplit(is_slash).next().unwrap_or(name);
-        self.resolve(name, folders).unwrap_or_else(|_| folders[0].join(file_name.to_path_lossy()))
+        self.search(name, folders, &mut |_| true).unwrap_or_else(|| folders[0].join(file_name.to_path_lossy()))
     }
 
-    fn search(&self, name: &[u8], folders: &[&Path]) -> Option<PathBuf> {
+    fn search(&self, name: &[u8], folders: &[&Path], accepts: Accepts) -> Option<PathBuf> {
+        let found = self.search_spelling(name, folders, accepts);
+        if found.is_none() && name.contains_str("\\ ") {
+            return self.search_spelling(&name.replace("\\ ", " "), folders, accepts);
+        }
+        found
+    }
+
+    fn search_spelling(&self, name: &[u8], folders: &[&Path], accepts: Accepts) -> Option<PathBuf> {
         let name = without_quotes(name);
         let components: Vec<&[u8]> = name.split(is_slash).filter(|part| !matches!(part, [] | [b'.'])).collect();
         let file_name = *components.last()?;
@@ -50,21 +74,20 @@ impl FileResolver {
         let is_network_path = name.iter().take(2).all(is_slash);
         if !is_network_path {
             let mut as_written = folders.iter().map(|folder| folder.join(name.to_path_lossy()));
-            if let Some(path) = as_written.find(|path| is_non_folder(path)) {
+            if let Some(path) = as_written.find(|path| is_non_folder(path) && accepts(path)) {
                 return Some(path);
             }
         }
+        let mut search_below = |components: &[&[u8]]| {
+            let mut paths = folders.iter().filter_map(|folder| self.join_ignoring_case(folder, components));
+            paths.find(|path| is_non_folder(path) && accepts(path))
+        };
         for start in components.len().saturating_sub(LONGEST_SUFFIX)..components.len() {
-            if let Some(path) = self.search_below(folders, &components[start..]) {
+            if let Some(path) = search_below(&components[start..]) {
                 return Some(path);
             }
         }
-        IMAGE_FOLDERS.iter().find_map(|images| self.search_below(folders, &[images, &[file_name][..]].concat()))
-    }
-
-    fn search_below(&self, folders: &[&Path], components: &[&[u8]]) -> Option<PathBuf> {
-        let mut paths = folders.iter().filter_map(|folder| self.join_ignoring_case(folder, components));
-        paths.find(|path| is_non_folder(path))
+        IMAGE_FOLDERS.iter().find_map(|images| search_below(&[images, &[file_name][..]].concat()))
     }
 
     fn join_ignoring_case(&self, folder: &Path, components: &[&[u8]]) -> Option<PathBuf> {

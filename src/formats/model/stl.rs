@@ -3,7 +3,7 @@
 use super::errors::{out_of_memory, quoted, truncated};
 use super::single_mesh::scene_of_mesh;
 use super::text::Tokenizer;
-use super::triangulator::Triangulator;
+use super::triangulator::{Triangulator, check_faces_left};
 use super::unicode::with_plain_spaces;
 use super::vertices::{decode_colors, is_grey, set_used_positions};
 use crate::formats::Files;
@@ -214,7 +214,10 @@ impl WeldedFacets {
     }
 
     fn into_mesh(self, path: &Path, files: &Files) -> Result<Mesh> {
-        let mut mesh = Mesh { triangles: self.triangulator.finish(path, files)?, ..Mesh::default() };
+        let mut mesh = Mesh::default();
+        let non_finite_faces = self.triangulator.non_finite_faces;
+        self.triangulator.finish(&mut mesh, &self.positions);
+        check_faces_left(mesh.triangles.len(), non_finite_faces, path, files)?;
         let widen = |color: &Srgb8| -> Vec4 { (Vec3::from(color.map(f32::from)) / 255.0).extend(1.0) };
         // One colour all over is an exporter's default, often a glaring one.
         let is_chosen = self.is_from_meshlab && !is_grey(widen(&self.colors[0]).truncate());

@@ -1,19 +1,23 @@
-//! Cuts polygons into triangles, and drops those that have no area.
+//! Cuts polygons into triangles, and drops those that have no area unless they close the mesh.
 
 use crate::formats::Files;
 use crate::math::area_vector;
+use crate::mesh::{Mesh, needless_flat_faces};
 use crate::{Error, Result};
 use earcut::Earcut;
 use glam::{DVec3, Vec3Swizzles};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 /// Larger coordinates count as infinite, since their differences would be in `f32`.
 const LARGEST_COORDINATE: f64 = f32::MAX as f64 / 2.0;
 
-/// Cuts polygons into triangles that have an area, keeping their winding.
+/// Cuts polygons into triangles, keeping their winding.
 #[derive(Default)]
 pub struct Triangulator {
     pub triangles: Vec<[u32; 3]>,
+    /// The triangles whose corners are three points on a line, for [`drop_needless_faces`].
+    pub flat_faces: Vec<u32>,
     /// How many polygons were left out for a corner that is NaN or infinite.
     pub non_finite_faces: usize,
     earcut: Earcut<f64>,
@@ -29,9 +33,14 @@ impl Triangulator {
             return;
         }
         let mut keep = |triangle: [u32; 3]| {
-            if has_area(triangle.map(position)) {
-                self.triangles.push(triangle);
+            let corners @ [a, b, c] = triangle.map(position);
+            if !has_area(corners) {
+                if a == b || b == c || c == a {
+                    return;
+                }
+                self.flat_faces.push(self.triangles.len() as u32);
             }
+            self.triangles.push(triangle);
         };
         match *polygon {
             [] | [_] | [_, _] => {}
@@ -57,11 +66,18 @@ impl Triangulator {
         }
     }
 
-    /// [`check_faces_left`], for a model whose faces all came through here.
-    pub fn finish(self, path: &Path, files: &Files) -> Result<Vec<[u32; 3]>> {
-        check_faces_left(self.triangles.len(), self.non_finite_faces, path, files)?;
-        Ok(self.triangles)
+    /// Gives a mesh the triangles. Its slots, if it has any, are those of the triangles so far.
+    pub fn finish(self, mesh: &mut Mesh, positions: &[DVec3]) {
+        mesh.triangles = self.triangles;
+        drop_needless_faces(mesh, &self.flat_faces, positions);
     }
+}
+
+/// Drops those of the faces without area that close no gap, and says whether there were any.
+pub fn drop_needless_faces(mesh: &mut Mesh, flat_faces: &[u32], positions: &[DVec3]) -> bool {
+    let needless = needless_flat_faces(&mesh.triangles, flat_faces, positions.len(), &|vertex| positions[vertex]);
+    mesh.remove_faces(&needless);
+    !needless.is_empty()
 }
 
 /// Warns of faces that were left out, and refuses a model of which nothing is left.
@@ -108,6 +124,35 @@ fn clip_ears(earcut: &mut Earcut<f64>, corners: &[DVec3], ears: &mut Vec<u32>) {
         let ear_normal = scaled_normal(ear.map(|corner| corners[corner as usize]));
         if ear_normal[axis] * normal[axis] < 0.0 {
             ear.swap(1, 2);
+        }
+    }
+    if ears.len() < 3 * (corners.len() - 2) {
+        add_flat_ears(corners, ears);
+    }
+}
+
+/// Ear clipping skips corners that lie on a straight side, where the next polygon may well have a corner.
+fn add_flat_ears(corners: &[DVec3], ears: &mut Vec<u32>) {
+    let count = corners.len() as u32;
+    let mut open: BTreeSet<[u32; 2]> = (0..count).map(|corner| [corner, (corner + 1) % count]).collect();
+    for &[a, b, c] in ears.as_chunks().0 {
+        for [from, to] in [[a, b], [b, c], [c, a]] {
+            if !open.remove(&[from, to]) {
+                open.insert([to, from]);
+            }
+        }
+    }
+    // The sides that are left form loops.
+    while let Some([start, mut last]) = open.pop_first() {
+        while let Some(&[_, next]) = open.range([last, 0]..=[last, u32::MAX]).next() {
+            open.remove(&[last, next]);
+            if next == start {
+                break;
+            }
+            if !has_area([start, last, next].map(|corner| corners[corner as usize])) {
+                ears.extend([start, last, next]);
+            }
+            last = next;
         }
     }
 }

@@ -40,18 +40,24 @@ fn far_bulk(positions: &[DVec3], origin: DVec3) -> Option<DVec3> {
 
 /// Gives a mesh its positions, and drops the vertices that no triangle uses, which would widen its bounds.
 pub fn set_used_positions(mesh: &mut Mesh, mut positions: Vec<DVec3>) {
+    drop_unused_vertices(mesh, &mut positions);
+    set_positions(mesh, &positions);
+}
+
+/// Returns what each vertex that is left was.
+pub fn drop_unused_vertices(mesh: &mut Mesh, positions: &mut Vec<DVec3>) -> Vec<u32> {
     let used = compact_indices(mesh.triangles.as_flattened_mut());
-    keep_used(&mut positions, &used);
+    keep_used(positions, &used);
     keep_used(&mut mesh.normals, &used);
     keep_used(&mut mesh.uvs, &used);
     keep_used(&mut mesh.second_uvs, &used);
     keep_used(&mut mesh.tangents, &used);
     keep_used(&mut mesh.colors, &used);
     mesh.triangles.shrink_to_fit();
-    set_positions(mesh, &positions);
+    used
 }
 
-fn keep_used<T: Copy>(values: &mut Vec<T>, used: &[u32]) {
+pub fn keep_used<T: Copy>(values: &mut Vec<T>, used: &[u32]) {
     if values.len() > used.len() {
         *values = used.iter().map(|&vertex| values[vertex as usize]).collect();
     }

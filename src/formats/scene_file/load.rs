@@ -25,6 +25,8 @@ pub struct LoadOptions {
     pub strict: bool,
     /// Reads models and images even if the text has errors, to find theirs too.
     pub keep_going: bool,
+    /// Folders that models may read from, besides their own and the folders of images next to those.
+    pub allowed_folders: Vec<PathBuf>,
 }
 
 /// A scene, and what was learned while reading it.
@@ -45,7 +47,7 @@ pub struct Loaded {
 /// Everything that was learned from a load that failed.
 #[derive(Debug)]
 pub struct LoadFailure {
-    /// Located least one error. Those of the scene file come in the order of its lines.
+    /// At least one error. Those of the scene file come in the order of its lines.
     pub errors: Vec<Error>,
     /// Problems that would not have stopped the load.
     pub warnings: Vec<Error>,
@@ -60,7 +62,7 @@ pub fn load(path: &Path, options: &LoadOptions) -> Result<Loaded> {
 
 /// Loads a scene file or a bare model, or says all that is wrong with it.
 pub fn examine(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadFailure> {
-    let files = Files::default();
+    let files = Files::allowing(options.allowed_folders.clone());
     files.note(path.to_owned());
     let is_bare_model = model::is_model(path);
     // A bare model is the one mesh of an empty scene file, so that overrides apply to it too.

@@ -50,6 +50,8 @@ pub struct Entry {
     /// What the page shows.
     #[serde(skip)]
     pub pictures: Option<Pictures>,
+    /// For a failure, a shell command that stores the result as the reference. It is the caller's to fill in.
+    pub accept: Option<String>,
 }
 
 /// Such as `1 failed, 11 passed`.

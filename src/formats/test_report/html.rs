@@ -44,6 +44,10 @@ fn write_entry(page: &mut dyn Write, entry: &Entry) -> io::Result<()> {
         writeln!(page, "<div><dt>{label}</dt><dd>{}</dd></div>", escape(value))?;
     }
     writeln!(page, "</dl>")?;
+    if let Some(command) = &entry.accept {
+        writeln!(page, r#"<p class="accept">To accept it: <code>{}</code>"#, escape(command))?;
+        writeln!(page, r#"<button type="button">Copy</button></p>"#)?;
+    }
     if let Some(pictures) = &entry.pictures {
         write_viewer(page, pictures)?;
     }

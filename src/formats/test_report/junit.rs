@@ -37,6 +37,9 @@ fn test_case_body(entry: &Entry) -> String {
             for (label, value) in &entry.facts {
                 facts += &format!("\n{label}: {}", escape(value));
             }
+            if let Some(command) = &entry.accept {
+                facts += &format!("\nTo accept it: {}", escape(command));
+            }
             format!(r#"<failure message="{summary}">{summary}{facts}</failure>"#)
         }
         Status::Error => format!(r#"<error message="{summary}">{summary}</error>"#),

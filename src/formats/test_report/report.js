@@ -1,4 +1,4 @@
-// Zoom, panning and the wipe. All panels of a scene show the same part of it.
+// Zoom, panning, the wipe, and copying commands. All panels of a scene show the same part of it.
 
 /** The closest view shows this many pixels across. */
 const CLOSEST_PIXELS = 8;
@@ -77,4 +77,15 @@ function setUp(viewer) {
 
 for (const viewer of document.querySelectorAll(".viewer")) {
   if (viewer instanceof HTMLElement) setUp(viewer);
+}
+
+for (const command of document.querySelectorAll(".accept code")) {
+  const button = command.nextElementSibling;
+  button?.addEventListener("click", async () => {
+    // A page that is served over plain HTTP has no clipboard, which leaves the command selected.
+    getSelection()?.selectAllChildren(command);
+    if (!isSecureContext) return;
+    await navigator.clipboard.writeText(command.textContent ?? "");
+    button.textContent = "Copied";
+  });
 }

@@ -1,6 +1,6 @@
 //! The figures and pictures that reports show beside a judgement.
 
-use super::judgement::Judgement;
+use super::judgement::{Difference, Judgement};
 use crate::Result;
 use crate::formats::reference::Reference;
 use crate::formats::test_report::Pictures;
@@ -17,8 +17,8 @@ pub(super) fn facts(
     let Some(reference) = reference else { return facts };
     let Some(analysis) = judgement.analysis() else { return facts };
 
-    let differing =
-        reference.estimate.picture.pixels.iter().zip(pixels).filter(|(before, after)| before != after).count();
+    let difference = Difference::between(&reference.estimate.picture, &result.estimate.picture);
+    let differing = difference.map_or(0, |difference| difference.count);
     facts.push(("Differing pixels", format!("{differing} of {}", pixels.len())));
     let before = mean_brightness(&reference.estimate.picture);
     let after = mean_brightness(&result.estimate.picture);
@@ -44,6 +44,5 @@ pub(super) fn pictures(reference: Option<&Reference>, result: &Reference, judgem
         Some(old) if judgement.analysis().is_some() => Some(change::difference_map(&old.estimate, &result.estimate)),
         _ => None,
     };
-    let change = judgement.analysis().and_then(|analysis| analysis.change);
-    Pictures::new(reference.map(shown), shown(result), difference.as_deref(), change)
+    Pictures::new(reference.map(shown), shown(result), difference.as_deref(), judgement.change())
 }

@@ -6,17 +6,17 @@ mod suite;
 
 pub use suite::{Case, Suite};
 
-use super::exposure::expose;
+use super::check::furnished;
 use super::plan::check_room_to_fill;
 use super::turntable::camera_of;
-use crate::formats::reference::Reference;
+use crate::formats::reference::{Reference, Sampling};
 use crate::formats::test_report::{Entry, Status};
-use crate::formats::{Loaded, check_not_input, check_writable};
+use crate::formats::{Loaded, check_no_link, check_not_input, check_writable};
 use crate::math::Isa;
 use crate::picture::change::Analysis;
-use crate::picture::{Estimate, Picture, Tone};
-use crate::render::{Channels, Progress, Renderer};
-use crate::scene::{Settings, Studio, World};
+use crate::picture::{Estimate, Picture};
+use crate::render::{Channels, Progress, Renderer, SAMPLING_VERSION};
+use crate::scene::{Settings, World};
 use crate::{Error, Result};
 use glam::Vec3;
 use judgement::Judgement;
@@ -27,7 +27,8 @@ use std::time::Instant;
 /// What is done with each render.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mode {
-    /// It passes unless it differs from its reference by more than noise.
+    /// With its reference's seed and sampling version, it passes only if it has the same bytes. With others, it passes
+    /// unless it differs by more than noise.
     #[default]
     Statistical,
     /// It passes only if it has the same bytes.
@@ -65,22 +66,18 @@ impl Case {
     }
 
     fn judge(&self, loaded: Loaded, options: Options) -> Result<Entry> {
-        let Loaded { mut scene, is_bare_model, needs_exposure, files, .. } = loaded;
         let stored = if self.reference.exists() { Reference::read(&self.reference).map(Some) } else { Ok(None) };
         match &stored {
             _ if options.mode == Mode::Update => {
-                check_not_input(&self.reference, &files)?;
+                check_no_link(&self.reference, &self.scene)?;
+                check_not_input(&self.reference, &loaded.files)?;
                 check_writable(&self.reference)?;
             }
             Err(error) => return Err(error.clone()),
             Ok(None) if !options.pictures => return Ok(self.entry(Status::Failed, self.how_to_make_a_reference())),
             Ok(_) => {}
         }
-        scene.settings.validate()?;
-        Studio::default().furnish(&mut scene, is_bare_model)?;
-        if needs_exposure {
-            expose(&mut scene, None, options.isa)?;
-        }
+        let scene = furnished(loaded, options.isa)?;
         let world = World::for_camera(&scene, &camera_of(&scene)?, options.isa)?;
         self.hold_against(stored, &Renderer::new(&world)?, &scene.settings, options)
     }
@@ -97,7 +94,7 @@ impl Case {
         let comparable = reference.filter(|reference| reference.estimate.picture.size == settings.size);
         let own = settings.samples;
         let samples = comparable.map_or(own, |old| old.estimate.samples);
-        let result = render(renderer, samples, settings.tone, options)?;
+        let result = render(renderer, samples, settings, options)?;
         let judgement = match &stored {
             Ok(Some(reference)) => Judgement::of(reference, &result, self.false_alarm_rate),
             Ok(None) => Judgement::NoReference,
@@ -105,7 +102,7 @@ impl Case {
         };
         let is_only_noise = matches!(judgement, Judgement::Analysed(Analysis { change: None, .. }));
         let status = match options.mode {
-            Mode::Update if samples != own => self.store(&render(renderer, own, settings.tone, options)?)?,
+            Mode::Update if samples != own => self.store(&render(renderer, own, settings, options)?)?,
             Mode::Update if reference != Some(&result) => self.store(&result)?,
             Mode::Exact if samples != own => Status::Failed,
             _ if matches!(judgement, Judgement::Identical) => Status::Passed,
@@ -140,12 +137,21 @@ impl Case {
 
     fn entry(&self, status: Status, summary: String) -> Entry {
         let name = self.name.clone();
-        Entry { name, status, summary, facts: Vec::new(), log10_chance: None, seconds: 0.0, pictures: None }
+        Entry {
+            name,
+            status,
+            summary,
+            facts: Vec::new(),
+            log10_chance: None,
+            seconds: 0.0,
+            pictures: None,
+            accept: None,
+        }
     }
 }
 
 /// The picture that `render` writes to an EXR file, and its variance.
-fn render(renderer: &Renderer, samples: u32, tone: Tone, options: Options) -> Result<Reference> {
+fn render(renderer: &Renderer, samples: u32, settings: &Settings, options: Options) -> Result<Reference> {
     let mut film = renderer.film(Channels { variance: true, ..Channels::default() });
     check_room_to_fill(&film)?;
     let done = AtomicU64::new(0);
@@ -159,7 +165,7 @@ fn render(renderer: &Renderer, samples: u32, tone: Tone, options: Options) -> Re
     };
     let _never_stopped = renderer.add_samples(&mut film, |_| samples, report);
 
-    let gain = tone.gain();
+    let gain = settings.tone.gain();
     let mut picture = film.develop();
     for pixel in &mut picture.pixels {
         *pixel *= Vec3::splat(gain).extend(1.0);
@@ -172,5 +178,6 @@ fn render(renderer: &Renderer, samples: u32, tone: Tone, options: Options) -> Re
     if !estimate.is_sound() {
         return Err(Error::invalid("the picture has pixels that are not finite; is the exposure too high?"));
     }
-    Ok(Reference { estimate, curve: tone.curve })
+    let sampling = Sampling { seed: settings.seed, version: SAMPLING_VERSION };
+    Ok(Reference { estimate, curve: settings.tone.curve, sampling: Some(sampling) })
 }

@@ -11,7 +11,7 @@ fn assert_is_one_closed_surface(mesh: &Mesh, genus: i64) {
     assert_eq!(topology.misoriented_edges, 0);
 }
 
-fn normal(mesh: &Mesh, face: usize) -> Vec3 {
+pub fn normal(mesh: &Mesh, face: usize) -> Vec3 {
     area_vector(&mesh.corners(face).map(DVec3::from)).as_vec3()
 }
 
@@ -79,7 +79,7 @@ fn tangles_can_be_edited() {
             simplify(source, 1, &mut drop).unwrap().validate().unwrap();
         }
         repair(&mut mesh).unwrap();
-        assert!((0..mesh.triangles.len()).all(|face| normal(&mesh, face) != Vec3::ZERO));
+        assert_eq!(Topology::of(&mesh).faces, mesh.triangles.len());
     }
 }
 
@@ -141,23 +141,4 @@ fn a_finely_divided_box_comes_back_to_its_corners() {
     let coarser = simplify(&mesh, 12, &mut forbid).unwrap();
     assert!(coarser.positions.iter().all(|position| (position - 2.0).abs().abs_diff_eq(Vec3::splat(2.5), 1e-5)));
     assert!(coarser.has_hard_edges());
-}
-
-#[test]
-fn repair_welds_drops_and_turns() {
-    let mut mesh = with_turned_faces(with_turned_faces(cube(), 1), 4);
-    mesh.triangles.extend([mesh.triangles[0], [0, 0, 1]]);
-    let repairs = repair(&mut mesh).unwrap();
-    assert_eq!(repairs, Repairs { welded_vertices: 16, degenerate_faces: 1, repeated_faces: 1, turned_faces: 9 });
-    assert!((0..12).all(|face| normal(&mesh, face).dot(mesh.corners(face)[0]) > 0.0));
-    assert_eq!(repair(&mut mesh).unwrap(), Repairs::default());
-}
-
-#[test]
-fn repair_leaves_cavities_and_sheets_as_they_face() {
-    let inside_out = || with_turned_faces(cube(), 1);
-    let turned = |mut mesh: Mesh| repair(&mut mesh).unwrap().turned_faces;
-    assert_eq!(turned(joined([sphere(2), inside_out()])), 0);
-    assert_eq!(turned(joined([torus(8), inside_out()])), 12);
-    assert_eq!([square(2), with_turned_faces(square(2), 1), with_turned_faces(square(2), 8)].map(turned), [0, 0, 1]);
 }

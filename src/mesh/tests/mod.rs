@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod editing;
+mod repairing;
 mod structures;
 
 use super::*;

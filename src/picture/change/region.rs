@@ -13,7 +13,7 @@ pub struct Region {
 }
 
 impl Region {
-    pub(super) fn union(self, other: Self) -> Self {
+    pub(crate) fn union(self, other: Self) -> Self {
         let corner = self.corner.min(other.corner);
         Self { corner, size: (self.corner + self.size).max(other.corner + other.size) - corner }
     }

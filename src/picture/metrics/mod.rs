@@ -32,17 +32,19 @@ pub struct Options {
 pub struct Measurement {
     /// The scores.
     pub scores: Scores,
-    /// If it was asked for, an error from 0 to 1 for each pixel. Invalid pixels and changed alpha are marked too.
+    /// If it was asked for, an error from 0 to 1 for each pixel. Invalid pixels have 1.
     pub map: Option<Vec<f32>>,
 }
 
 /// Measures how far `test` is from `reference`. Two integer images are compared by their stored values, scaled to
-/// 0..1; if either holds floats, both are compared as linear light. `None` if their sizes differ.
+/// 0..1; if either holds floats, both are compared as linear light. Colour counts as far as alpha lets it be seen.
+/// `None` if their sizes differ.
 pub fn measure(reference: &Image, test: &Image, options: Options) -> Option<Measurement> {
     let pair = Pair::new(reference, test, options.ignore_alpha)?;
     let mut scores = pointwise::scores(&pair);
     let is_valid = scores.rmse.is_some();
     let is_equal = scores.max_error == Some(0.0);
+    let has_equal_alpha = scores.differing_alpha == Some(0);
     let mapped = options.map.then_some(options.only.unwrap_or(Metric::Flip));
     let windowed = |metric, compute: fn(&Pair, Isa, bool) -> Errors| {
         let is_wanted = options.only.is_none_or(|only| only == metric);
@@ -51,7 +53,10 @@ pub fn measure(reference: &Image, test: &Image, options: Options) -> Option<Meas
         } else if is_equal {
             Some(Errors { mean: 0.0, map: None })
         } else {
-            Some(compute(&pair, options.isa, mapped == Some(metric)))
+            let over = |backdrop| compute(&pair.over(backdrop), options.isa, mapped == Some(metric));
+            // A change in alpha may show over white alone.
+            let over_black = over(0.0);
+            Some(if has_equal_alpha { over_black } else { over_black.or_worse(over(1.0)) })
         }
     };
 

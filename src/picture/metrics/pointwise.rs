@@ -47,11 +47,16 @@ impl Totals {
     }
 }
 
-/// The size of the difference in each channel. Equal infinities, such as a sun too bright for 16-bit floats, agree.
+/// The size of the difference in each channel. That of a colour is the most that it can be over any backdrop, and no
+/// less than that of alpha. Equal infinities, such as a sun too bright for 16-bit floats, agree.
 #[inline(always)]
 fn error(pair: &Pair, reference: Vec4, test: Vec4) -> Vec4 {
-    let error = Vec4::select(reference.cmpeq(test), Vec4::ZERO, (reference - test).abs());
-    if pair.ignore_alpha { error.with_w(0.0) } else { error }
+    let over_black = Vec4::select(reference.cmpeq(test), Vec4::ZERO, reference - test);
+    if pair.ignore_alpha || over_black.w == 0.0 || !over_black.is_finite() {
+        return over_black.abs().with_w(if pair.ignore_alpha { 0.0 } else { over_black.w.abs() });
+    }
+    let over_white = over_black - over_black.w;
+    over_black.abs().max(over_white.abs()).max(Vec4::splat(over_black.w.abs()))
 }
 
 pub(super) fn scores(pair: &Pair) -> Scores {
@@ -80,7 +85,7 @@ pub(super) fn scores(pair: &Pair) -> Scores {
     }
 }
 
-/// Marks invalid pixels and changed alpha on the map of SSIM or FLIP. Without such a map, it draws one of the pixels'
+/// Marks invalid pixels on the map of SSIM or FLIP. Without such a map, it draws one of the pixels'
 /// own errors, scaled to the largest.
 pub(super) fn complete_map(pair: &Pair, windowed: Option<Vec<f32>>, metric: Metric, scores: &Scores) -> Vec<f32> {
     let width = pair.size.x as usize;
@@ -90,7 +95,7 @@ pub(super) fn complete_map(pair: &Pair, windowed: Option<Vec<f32>>, metric: Metr
     parallel::for_each(map.chunks_mut(width.max(1)).enumerate(), |(y, row)| {
         pair.visit_row(y, |x, reference, test| {
             let error = error(pair, reference, test);
-            if !error.is_finite() || error.w > 0.0 {
+            if !error.is_finite() {
                 row[x] = 1.0;
             } else if !is_drawn && error != Vec4::ZERO {
                 row[x] = if metric == Metric::DifferingPixels { 1.0 } else { error.max_element() / largest };

@@ -10,7 +10,7 @@ pub enum Metric {
     /// The number of pixels that differ at all
     #[cfg_attr(feature = "cli", value(alias = "differing_pixels"))]
     DifferingPixels,
-    /// The largest difference in red, green or blue
+    /// The largest difference in red, green, blue or alpha
     #[cfg_attr(feature = "cli", value(alias = "max_error"))]
     MaxError,
     /// The root of the mean squared error
@@ -42,11 +42,11 @@ impl Metric {
     }
 }
 
-/// The differences between two images. Errors are over red, green and blue. A score is `None` if it was not asked for,
-/// or if an invalid pixel leaves it undefined.
+/// The differences between two images. Errors are over red, green and blue, and a change in alpha counts in each. A score
+/// is `None` if it was not asked for, or if an invalid pixel leaves it undefined.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Scores {
-    /// Pixels that differ in any channel, alpha included.
+    /// Pixels that differ in alpha, or in colour that can be seen.
     pub differing_pixels: Option<u64>,
     /// Pixels that differ in alpha.
     pub differing_alpha: Option<u64>,

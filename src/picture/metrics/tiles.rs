@@ -64,6 +64,12 @@ pub(super) struct Errors {
     pub map: Option<Vec<f32>>,
 }
 
+impl Errors {
+    pub fn or_worse(self, other: Self) -> Self {
+        if other.mean > self.mean { other } else { self }
+    }
+}
+
 struct TileErrors {
     sum: f64,
     /// Empty unless a map is wanted.

@@ -42,6 +42,6 @@ fn an_image_over_the_limit_is_refused_from_its_header() {
 fn devices_are_not_read() {
     let sandbox = Sandbox::new();
     sandbox.write("a.obj", format!("mtllib /dev/zero\n{MODEL}")).write("a.mtl", "newmtl m\nmap_Kd /dev/zero");
-    let stderr = sandbox.run(&["info", "a.obj"]).stderr;
+    let stderr = sandbox.run(&["info", "a.obj", "--allow-folder", "/dev"]).stderr;
     assert_eq!(stderr.matches("not a regular file").count(), 2, "{stderr}");
 }

@@ -6,6 +6,7 @@
 use super::parse::{ParsedJson, parse_json};
 use crate::formats::Files;
 use crate::formats::files::decode_text;
+use crate::formats::model::access::FileUse;
 use crate::formats::model::errors::{in_context, out_of_memory, quoted};
 use crate::formats::model::resolver::{FileResolver, folder_of};
 use crate::math::parallel;
@@ -46,7 +47,7 @@ impl<'a> GltfDocument<'a> {
         if root.nodes.is_empty() && root.scenes.is_empty() {
             root.nodes = node_for_each_mesh(&root);
         }
-        let resolver = FileResolver::default();
+        let resolver = FileResolver::new(path, files);
         let mut document = Self { root, path, files, local_transforms, buffers: Vec::new(), resolver };
         document.note_images();
         document.buffers = document.read_buffers(binary_chunk)?;
@@ -79,7 +80,7 @@ impl<'a> GltfDocument<'a> {
     }
 
     fn read_uri(&self, uri: &str) -> Result<Vec<u8>> {
-        match self.resolve(uri)? {
+        match self.resolve(uri, FileUse::Data)? {
             UriTarget::Data(bytes) => Ok(bytes),
             UriTarget::File(path) => self.files.read(&path),
         }
@@ -113,7 +114,7 @@ impl<'a> GltfDocument<'a> {
     }
 
     /// Decodes a data URI or finds a local file. Nothing is ever fetched.
-    pub fn resolve(&self, uri: &str) -> Result<UriTarget> {
+    pub fn resolve(&self, uri: &str, wanted_as: FileUse) -> Result<UriTarget> {
         if let Some(rest) = uri.strip_prefix("data:")
             && let Some((media_type, data)) = rest.split_once(',')
         {
@@ -125,10 +126,10 @@ impl<'a> GltfDocument<'a> {
             return Err(Error::unsupported(message));
         }
         let folders = [folder_of(self.path)];
-        let found = self.resolver.resolve(&percent_decoded(name), &folders);
+        let found = self.resolver.resolve(&percent_decoded(name), &folders, wanted_as);
         // Some exporters do not escape names at all.
         if found.is_err()
-            && let Ok(unescaped) = self.resolver.resolve(name.as_bytes(), &folders)
+            && let Ok(unescaped) = self.resolver.resolve(name.as_bytes(), &folders, wanted_as)
         {
             return Ok(UriTarget::File(unescaped));
         }

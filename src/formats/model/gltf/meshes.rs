@@ -198,14 +198,15 @@ impl SlotMeshBuilder {
         if lacks_tangents.len() == 1 {
             mesh.slots = Vec::new();
         }
-        mesh.triangles = triangulator.triangles;
+        let non_finite_faces = triangulator.non_finite_faces;
+        triangulator.finish(&mut mesh, &positions);
         set_used_positions(&mut mesh, positions);
         for uv_set in [UvSet::First, UvSet::Second] {
             mesh.generate_tangents(|slot| lacks_tangents[slot] == Some(uv_set));
             // Tangents are made from the first set, so each takes its turn there.
             std::mem::swap(&mut mesh.uvs, &mut mesh.second_uvs);
         }
-        BuiltMesh { mesh, non_finite_faces: triangulator.non_finite_faces }
+        BuiltMesh { mesh, non_finite_faces }
     }
 }
 

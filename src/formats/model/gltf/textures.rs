@@ -2,6 +2,7 @@
 
 use super::document::{GltfDocument, UriTarget};
 use super::parse::{parse_extension, parse_index};
+use crate::formats::model::access::FileUse;
 use crate::formats::model::errors::{in_context, quoted};
 use crate::formats::model::materials::image_or_warning;
 use crate::math::parallel;
@@ -45,7 +46,7 @@ fn decode(document: &GltfDocument, image: &json::Image) -> Result<Arc<Bitmap>> {
         return files.embedded_image(document.view_bytes(view)?, document.path);
     }
     let Some(uri) = &image.uri else { return Err(Error::malformed("it has no data")) };
-    match document.resolve(uri)? {
+    match document.resolve(uri, FileUse::Image)? {
         UriTarget::Data(bytes) => files.embedded_image(&bytes, document.path),
         UriTarget::File(path) => files.image(&path),
     }

@@ -17,6 +17,8 @@ pub struct ChunkMesh {
     /// tobj's values for each vertex.
     values: tobj::Mesh,
     pub triangles: Vec<[u32; 3]>,
+    /// Those that have no area.
+    pub flat_faces: Vec<u32>,
     /// Each triangle's material.
     pub materials: Vec<u32>,
     pub non_finite_faces: usize,
@@ -59,6 +61,7 @@ impl ChunkMesh {
             vertices,
             values,
             triangles: triangulator.triangles,
+            flat_faces: triangulator.flat_faces,
             materials,
             non_finite_faces: triangulator.non_finite_faces,
             first_dangling_face: standalone.first_dangling_face,

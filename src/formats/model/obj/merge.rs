@@ -7,7 +7,8 @@ use super::statements::StatementError;
 use super::vertex_colors::VertexColors;
 use super::vertex_data::VertexList;
 use crate::formats::files::lock;
-use crate::formats::model::vertices::{decode_colors, set_positions};
+use crate::formats::model::triangulator::drop_needless_faces;
+use crate::formats::model::vertices::{decode_colors, drop_unused_vertices, keep_used, set_positions};
 use crate::math::parallel;
 use crate::mesh::Mesh;
 use crate::scene::Material;
@@ -41,7 +42,7 @@ pub fn read_chunks(layout: &ObjLayout) -> Result<MergedMesh> {
     let queue = queue.into_inner().unwrap_or_else(PoisonError::into_inner);
     match queue.error {
         Some(error) => Err(error),
-        None => Ok(queue.mesh),
+        None => Ok(queue.mesh.without_needless_faces()),
     }
 }
 
@@ -101,6 +102,8 @@ impl AttributeIndices {
 pub struct MergedMesh {
     mesh: Mesh,
     positions: Vec<DVec3>,
+    /// The triangles that have no area.
+    flat_faces: Vec<u32>,
     /// For each of the file's positions, the first vertex that was made of it. Most have no other.
     first_vertices: Vec<u32>,
     other_vertices: HashMap<FaceVertex, u32>,
@@ -121,6 +124,7 @@ impl MergedMesh {
         Self {
             mesh: Mesh::default(),
             positions: Vec::with_capacity(position_count),
+            flat_faces: Vec::new(),
             first_vertices: vec![UNSEEN; position_count],
             other_vertices: HashMap::default(),
             attributes: (has_uvs || has_normals || layout.has_smoothing_groups).then(Vec::new),
@@ -135,7 +139,20 @@ impl MergedMesh {
         self.mesh.triangles.len()
     }
 
+    /// No more chunks can be added after this.
+    fn without_needless_faces(mut self) -> Self {
+        if drop_needless_faces(&mut self.mesh, &self.flat_faces, &self.positions) {
+            let used = drop_unused_vertices(&mut self.mesh, &mut self.positions);
+            if let Some(attributes) = &mut self.attributes {
+                keep_used(attributes, &used);
+            }
+        }
+        self
+    }
+
     fn add(&mut self, chunk: &ChunkMesh) {
+        let first_face = self.triangle_count() as u32;
+        self.flat_faces.extend(chunk.flat_faces.iter().map(|face| first_face + face));
         let mut merged_vertices = vec![UNSEEN; chunk.vertices.len()];
         for (triangle, &material) in chunk.triangles.iter().zip(&chunk.materials) {
             let triangle = triangle.map(|local| {

@@ -5,10 +5,11 @@ mod colors;
 mod elements;
 mod header;
 
+use super::access::FileUse;
 use super::materials::image_or_warning;
 use super::resolver::{FileResolver, folder_of};
 use super::single_mesh::scene_of_mesh;
-use super::triangulator::Triangulator;
+use super::triangulator::{Triangulator, check_faces_left};
 use super::unicode::with_plain_spaces;
 use super::vertices::{decode_colors, set_used_positions};
 use crate::formats::Files;
@@ -86,8 +87,10 @@ fn triangulate(
         }
     }
     limits::TRIANGLES.check(triangulator.triangles.len() as u64)?;
-    let triangles = triangulator.finish(path, files)?;
-    let mut mesh = Mesh { triangles, slots, normals, uvs, colors, ..Mesh::default() };
+    let mut mesh = Mesh { slots, normals, uvs, colors, ..Mesh::default() };
+    let non_finite_faces = triangulator.non_finite_faces;
+    triangulator.finish(&mut mesh, &positions);
+    check_faces_left(mesh.triangles.len(), non_finite_faces, path, files)?;
     set_used_positions(&mut mesh, positions);
     decode_colors(&mut mesh.colors, Vec3::ONE);
     Ok(mesh)
@@ -98,7 +101,7 @@ fn materials(texture_files: &[Vec<u8>], path: &Path, files: &Files) -> Result<Ve
     if texture_files.is_empty() {
         return Ok(vec![None]);
     }
-    let resolver = FileResolver::default();
+    let resolver = FileResolver::new(path, files);
     let materials = parallel::map_slice(texture_files, 1, |name| textured_material(name, &resolver, path, files));
     materials.into_iter().collect()
 }
@@ -106,7 +109,7 @@ fn materials(texture_files: &[Vec<u8>], path: &Path, files: &Files) -> Result<Ve
 fn textured_material(name: &[u8], resolver: &FileResolver, path: &Path, files: &Files) -> Result<Option<Material>> {
     // MeshLab's placeholder for the model's own name.
     let name = name.replace("<this>", path.file_stem().unwrap_or_default().as_encoded_bytes());
-    let image = resolver.resolve(&name, &[folder_of(path)]).and_then(|found| files.image(&found));
+    let image = resolver.resolve(&name, &[folder_of(path)], FileUse::Image).and_then(|found| files.image(&found));
     let Some(image) = image_or_warning(image, files, &|warning| warning.in_file(path))? else { return Ok(None) };
     let color = Textured { value: Vec3::ONE, texture: Some(Texture::new(image)) };
     Ok(Some(Material { color, ..Material::default() }))

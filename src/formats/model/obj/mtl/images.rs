@@ -5,6 +5,7 @@ use super::material::MtlMaterial;
 use super::texture_map::TextureMap;
 use crate::Result;
 use crate::formats::Files;
+use crate::formats::model::access::FileUse;
 use crate::formats::model::materials::image_or_warning;
 use crate::formats::model::resolver::{FileResolver, folder_of};
 use crate::math::parallel;
@@ -48,7 +49,7 @@ impl<'a> MapImages<'a> {
         }
         let names: Vec<ImageName> = first_lines.keys().copied().collect();
         let load = |name: &ImageName<'a>| {
-            let path = resolver.resolve(name.file, &[folder_of(name.library), model_folder]);
+            let path = resolver.resolve(name.file, &[folder_of(name.library), model_folder], FileUse::Image);
             let image = path.and_then(|path| files.image(&path));
             let line = first_lines[name];
             let image = image_or_warning(image, files, &|warning| warning.in_file(name.library).at_line(line))?;

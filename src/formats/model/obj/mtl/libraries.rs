@@ -3,6 +3,7 @@
 use super::material::MtlMaterial;
 use super::parse::parse_library;
 use crate::formats::Files;
+use crate::formats::model::access::FileUse;
 use crate::formats::model::errors::{in_context, quoted};
 use crate::formats::model::obj::layout::ObjLayout;
 use crate::formats::model::resolver::{FileResolver, folder_of};
@@ -67,15 +68,15 @@ impl<'a> MtlLibraries<'a> {
     fn read_namesake(&mut self) {
         let namesake = self.model.with_extension("mtl");
         if namesake.is_file()
-            && let Err(error) = self.read_file(&namesake)
+            && let Err(error) = self.resolver.check(&namesake, FileUse::Data).and_then(|()| self.read_file(&namesake))
         {
-            self.files.warn(error);
+            self.files.warn(error.in_file(self.model));
         }
     }
 
     /// The files of one `mtllib` statement, which has one name with spaces or several names.
     fn resolve(&self, names: &[u8]) -> Vec<Result<PathBuf>> {
-        let resolve = |name: &[u8]| self.resolver.resolve(name, &[folder_of(self.model)]);
+        let resolve = |name: &[u8]| self.resolver.resolve(name, &[folder_of(self.model)], FileUse::Data);
         let as_one_name = resolve(names);
         if as_one_name.is_ok() {
             return vec![as_one_name];

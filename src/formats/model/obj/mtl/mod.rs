@@ -35,7 +35,7 @@ pub fn load_materials(
     if names.iter().all(|name| name.is_empty()) && layout.libraries.is_empty() {
         return Ok(vec![None; names.len()]);
     }
-    let resolver = FileResolver::default();
+    let resolver = FileResolver::new(model, files);
     let libraries = MtlLibraries::read(model, layout, &resolver, files);
     libraries.warn_of_undefined(names);
     let definitions: Vec<Option<&MtlMaterial>> = names.iter().map(|name| libraries.get(name)).collect();

@@ -1,89 +1,19 @@
 //! Comparing two image files, or two folders of them.
 
-use crate::formats::check_not_input;
-use crate::formats::image_file::{self, Encoding};
+mod parts;
+mod verdict;
+
+pub use verdict::{Comparison, Options, PartDifference, Verdict};
+
+use crate::formats::image_file::{self, Encoding, further_parts};
+use crate::formats::{check_no_link, check_not_input};
 use crate::math::parallel;
-use crate::picture::metrics::{self, Image, Scores};
+use crate::picture::metrics::{self, Image};
 use crate::picture::{Picture, Tone};
-use crate::{Error, Result};
-use serde::Serialize;
+use crate::{Error, ErrorKind, Result};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
-
-/// What to measure, and what passes.
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// What to measure. A map is made if `diff` asks for one.
-    pub metrics: metrics::Options,
-    /// The farthest score that passes, by the metric in `metrics.only`. Without both, only equal images pass.
-    pub threshold: Option<f64>,
-    /// Where to write a false-colour map: a file for two files, and a folder for two folders.
-    pub diff: Option<PathBuf>,
-}
-
-/// Whether two images count as the same, and why.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Verdict {
-    /// No pixel differs.
-    Identical,
-    /// The score is within the threshold.
-    WithinThreshold,
-    /// The score is beyond the threshold, or there is none and a pixel differs.
-    Different,
-    /// Alpha differs, which no threshold allows.
-    AlphaDiffers,
-    /// A pixel is NaN, or infinite in only one image.
-    InvalidPixels,
-    /// The widths or heights differ.
-    SizesDiffer,
-    /// One of two folders lacks the file.
-    Missing,
-}
-
-impl Verdict {
-    /// Whether the images count as the same.
-    pub fn passes(self) -> bool {
-        matches!(self, Self::Identical | Self::WithinThreshold)
-    }
-
-    fn of(scores: &Scores, options: &Options) -> Self {
-        let is_within = if let Some(metric) = options.metrics.only
-            && let Some(threshold) = options.threshold
-            && let Some(score) = scores.get(metric)
-        {
-            metric.is_within(score, threshold)
-        } else {
-            false
-        };
-        if scores.differing_pixels == Some(0) {
-            Self::Identical
-        } else if scores.invalid_pixels != Some(0) {
-            Self::InvalidPixels
-        } else if scores.differing_alpha != Some(0) {
-            Self::AlphaDiffers
-        } else if is_within {
-            Self::WithinThreshold
-        } else {
-            Self::Different
-        }
-    }
-}
-
-/// How two images differ.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Comparison {
-    /// Whether they count as the same, and why.
-    pub verdict: Verdict,
-    /// The width and height of each, or `None` for one that is missing.
-    pub sizes: [Option<[u32; 2]>; 2],
-    /// Whether they were compared as linear light, because one holds floats.
-    pub hdr: bool,
-    /// The scores; there are none if the sizes differ.
-    #[serde(flatten)]
-    pub scores: Scores,
-}
 
 /// Compares two files, of which the first is the reference. If their sizes differ, no map is written.
 pub fn compare_files(reference: &Path, test: &Path, options: &Options) -> Result<Comparison> {
@@ -126,7 +56,7 @@ fn compare_in_folders(reference: &Path, test: &Path, name: &Path, options: &Opti
     let test = test.join(name);
     if !(reference.exists() && test.exists()) {
         let sizes = [size_if_there(&reference)?, size_if_there(&test)?];
-        return Ok(Comparison { verdict: Verdict::Missing, sizes, hdr: false, scores: Scores::default() });
+        return Ok(Comparison::unscored(Verdict::Missing, sizes));
     }
     let (comparison, map) = compare(&reference, &test, options)?;
     if !comparison.verdict.passes()
@@ -134,6 +64,7 @@ fn compare_in_folders(reference: &Path, test: &Path, name: &Path, options: &Opti
         && let Some(map) = map
     {
         let path = folder.join(name).with_added_extension("diff.png");
+        check_no_link(&path, folder)?;
         create_folder(path.parent().unwrap_or(folder))?;
         save_map(&path, &map)?;
     }
@@ -149,18 +80,36 @@ fn load(path: &Path) -> Result<Image> {
 }
 
 fn compare(reference: &Path, test: &Path, options: &Options) -> Result<(Comparison, Option<Picture>)> {
-    let (reference, test) = parallel::join(|| load(reference), || load(test));
-    let reference = reference?;
-    let test = test?;
+    let (mut comparison, map) = match parallel::join(|| load(reference), || load(test)) {
+        (Err(a), Err(b)) if has_only_layers(reference, &a) && has_only_layers(test, &b) => {
+            (Comparison::unscored(Verdict::Identical, [None; 2]), None)
+        }
+        (reference, test) => compare_pictures(&reference?, &test?, options),
+    };
+    comparison.parts = parts::compare([reference, test], comparison.verdict, options)?;
+    // Without a picture to go by, a layer that only one file has is a difference.
+    if comparison.sizes == [None; 2] && comparison.parts.iter().any(|part| part.verdict == Verdict::Equivalent) {
+        comparison.verdict = Verdict::PartsDiffer;
+    }
+    comparison.verdict = comparison.verdict.with(&comparison.parts);
+    Ok((comparison, map))
+}
+
+/// Whether a file failed to load only because none of its layers is the picture.
+fn has_only_layers(path: &Path, error: &Error) -> bool {
+    error.kind() == ErrorKind::Unsupported && further_parts::channels(path).is_ok_and(|channels| !channels.is_empty())
+}
+
+fn compare_pictures(reference: &Image, test: &Image, options: &Options) -> (Comparison, Option<Picture>) {
     let sizes = [Some(reference.size().into()), Some(test.size().into())];
     let hdr = reference.is_float() || test.is_float();
     let wanted = metrics::Options { map: options.diff.is_some(), ..options.metrics };
-    let Some(found) = metrics::measure(&reference, &test, wanted) else {
-        return Ok((Comparison { verdict: Verdict::SizesDiffer, sizes, hdr, scores: Scores::default() }, None));
+    let Some(found) = metrics::measure(reference, test, wanted) else {
+        return (Comparison { hdr, ..Comparison::unscored(Verdict::SizesDiffer, sizes) }, None);
     };
-    let comparison = Comparison { verdict: Verdict::of(&found.scores, options), sizes, hdr, scores: found.scores };
+    let verdict = Verdict::of_images(reference, test, &found.scores, options);
     let map = found.map.map(|map| Picture::false_color(reference.size(), &map));
-    Ok((comparison, map))
+    (Comparison { verdict, sizes, hdr, scores: found.scores, parts: Vec::new() }, map)
 }
 
 fn save_map(path: &Path, map: &Picture) -> Result<()> {
