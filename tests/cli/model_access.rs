@@ -25,7 +25,12 @@ fn downloads_find_their_textures() {
         ("maps/a.png", "home/download/source/maps/a.png"),
         ("a.png", "home/download/textures/a.png"),
         ("../Maps/wood/a.png", "home/download/Maps/wood/a.png"),
-        ("../../4k_textures/a.png", "home/4k_textures/a.png"),
+        ("../../textures_4k/a.png", "home/textures_4k/a.png"),
+        ("../../tex/a.png", "home/tex/a.png"),
+        ("../Texturas/a.png", "home/download/Texturas/a.png"),
+        ("../image/a.png", "home/download/image/a.png"),
+        ("../Material/a.png", "home/download/Material/a.png"),
+        ("../assets/textures/a.png", "home/download/assets/textures/a.png"),
     ] {
         assert_eq!(textures(model_naming(name).write(place, IMAGE), "--strict"), 1, "{name}");
     }
@@ -45,6 +50,50 @@ fn an_image_elsewhere_is_missing_until_its_folder_is_allowed() {
         assert!(!sandbox.path("out.texture1.png").exists(), "{name}");
         assert_eq!(textures(&sandbox, "--strict --allow-folder home/private"), 1, "{name}");
     }
+}
+
+#[test]
+fn albums_and_the_folders_of_the_home_folder_are_no_part_of_a_download() {
+    for (name, home) in [
+        ("../Images/holiday/a.png", ""),
+        ("../../images/a.png", ""),
+        ("../../my-texture-job/a.png", ""),
+        ("../Images/a.png", "home/download"),
+        ("../../textures/a.png", "home"),
+    ] {
+        let sandbox = model_naming(name);
+        sandbox.write(&format!("home/download/source/{name}"), IMAGE);
+        let output = sandbox.command(&["info", MODEL]).env("HOME", sandbox.path(home)).output().unwrap();
+        assert!(String::from_utf8_lossy(&output.stderr).contains("--allow-folder"), "{name}");
+    }
+}
+
+#[test]
+fn a_linked_model_opens_its_folder_only_to_the_files_that_lie_there() {
+    for folder in ["private", "."] {
+        let sandbox = Sandbox::new();
+        let library = format!("newmtl m\nmap_Kd ../{folder}/a.png");
+        sandbox.write(&format!("{folder}/own.obj"), format!("mtllib m.mtl\n{TRIANGLE}"));
+        sandbox.write(&format!("{folder}/a.png"), IMAGE).link("d/m.obj", &format!("{folder}/own.obj"));
+        sandbox.write("d/m.mtl", &library).expect(2, &words("info d/m.obj --strict")).says(&["--allow-folder"]);
+
+        std::fs::remove_file(sandbox.path("d/m.mtl")).unwrap();
+        sandbox.write(&format!("{folder}/own.mtl"), &library).link("d/m.mtl", &format!("{folder}/own.mtl"));
+        sandbox.run(&words("info d/m.obj --strict"));
+    }
+}
+
+#[test]
+fn no_output_replaces_a_texture_that_was_refused() {
+    let sandbox = Sandbox::new();
+    let properties = ["x", "y", "z", "s", "t"].map(|name| format!("property float {name}\n")).concat();
+    let ply = format!(
+        "ply\nformat ascii 1.0\ncomment TextureFile ../m.png\nelement vertex 3\n{properties}element face 1\n\
+         property list uchar int vertex_indices\nend_header\n0 0 0 0 0\n1 0 0 1 0\n0 1 0 0 1\n3 0 1 2\n"
+    );
+    sandbox.write("d/m.ply", ply).write("m.png", IMAGE);
+    sandbox.run(&words("render d/m.ply --size 4x4")).says(&["--allow-folder", "m-render.png"]);
+    assert_eq!(sandbox.read("m.png"), IMAGE.as_bytes());
 }
 
 #[test]

@@ -20,7 +20,9 @@ const LONGEST_SUFFIX: usize = 32;
 type FolderListing = HashMap<Vec<u8>, OsString>;
 
 /// Looks up the files of one model, listing each folder at most once.
-pub struct FileResolver {
+pub struct FileResolver<'a> {
+    model: &'a Path,
+    files: &'a Files,
     access: Access,
     listings: Mutex<HashMap<PathBuf, FolderListing>>,
 }
@@ -28,17 +30,17 @@ pub struct FileResolver {
 /// Says whether a file that exists will do.
 type Accepts<'a> = &'a mut dyn FnMut(&Path) -> bool;
 
-impl FileResolver {
-    pub fn new(model: &Path, files: &Files) -> Self {
-        Self { access: Access::new(model, &files.allowed_folders), listings: Mutex::default() }
+impl<'a> FileResolver<'a> {
+    pub fn new(model: &'a Path, files: &'a Files) -> Self {
+        Self { model, files, access: Access::new(model, &files.allowed_folders), listings: Mutex::default() }
     }
 
-    /// Tries the name as it is, and then ever shorter ends of it below each folder, with either kind of slash and in
-    /// any letter case. Files that the model may not read are passed over.
-    pub fn resolve(&self, name: &[u8], folders: &[&Path], wanted_as: FileUse) -> Result<PathBuf> {
+    /// Tries the name as it is, and then ever shorter ends of it, with either kind of slash and in any letter case.
+    /// Files that the model may not read are passed over. `named_by` is the model or one of its libraries.
+    pub fn resolve(&self, name: &[u8], named_by: &Path, wanted_as: FileUse) -> Result<PathBuf> {
         let mut first_refusal = None;
-        let found = self.search(name, folders, &mut |path| {
-            let Err(refusal) = self.check(path, wanted_as) else { return true };
+        let found = self.search(name, named_by, &mut |path| {
+            let Err(refusal) = self.check(path, named_by, wanted_as) else { return true };
             first_refusal.get_or_insert(refusal);
             false
         });
@@ -46,21 +48,24 @@ impl FileResolver {
         found.ok_or_else(|| first_refusal.unwrap_or_else(not_found))
     }
 
-    /// Refuses a file that the model may not read.
-    pub fn check(&self, path: &Path, wanted_as: FileUse) -> Result<()> {
-        self.access.check(path, wanted_as)
+    /// Refuses a file that the model may not read, and notes it so that no output takes its place.
+    pub fn check(&self, path: &Path, named_by: &Path, wanted_as: FileUse) -> Result<()> {
+        self.access.check(path, named_by, wanted_as).inspect_err(|_| self.files.note(path.to_owned()))
     }
 
-    /// Where a file is, even if it may not be read, or else where it would be found if it lay in the first folder.
-    pub fn expected_path(&self, name: &[u8], folders: &[&Path]) -> PathBuf {
+    /// Where a file is, even if it may not be read, or else where it would be found if it lay beside `named_by`.
+    pub fn expected_path(&self, name: &[u8], named_by: &Path) -> PathBuf {
         let file_name = name.rsplit(is_slash).next().unwrap_or(name);
-        self.search(name, folders, &mut |_| true).unwrap_or_else(|| folders[0].join(file_name.to_path_lossy()))
+        let found = self.search(name, named_by, &mut |_| true);
+        found.unwrap_or_else(|| folder_of(named_by).join(file_name.to_path_lossy()))
     }
 
-    fn search(&self, name: &[u8], folders: &[&Path], accepts: Accepts) -> Option<PathBuf> {
-        let found = self.search_spelling(name, folders, accepts);
+    fn search(&self, name: &[u8], named_by: &Path, accepts: Accepts) -> Option<PathBuf> {
+        let mut folders = vec![folder_of(named_by), folder_of(self.model)];
+        folders.dedup();
+        let found = self.search_spelling(name, &folders, accepts);
         if found.is_none() && name.contains_str("\\ ") {
-            return self.search_spelling(&name.replace("\\ ", " "), folders, accepts);
+            return self.search_spelling(&name.replace("\\ ", " "), &folders, accepts);
         }
         found
     }
@@ -107,7 +112,7 @@ impl FileResolver {
 }
 
 /// The folder that a file's relative paths start from.
-pub fn folder_of(file: &Path) -> &Path {
+fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(Path::new(""))
 }
 

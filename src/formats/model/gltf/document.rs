@@ -8,7 +8,7 @@ use crate::formats::Files;
 use crate::formats::files::decode_text;
 use crate::formats::model::access::FileUse;
 use crate::formats::model::errors::{in_context, out_of_memory, quoted};
-use crate::formats::model::resolver::{FileResolver, folder_of};
+use crate::formats::model::resolver::FileResolver;
 use crate::math::parallel;
 use crate::{Error, Result};
 use base64::Engine;
@@ -31,7 +31,7 @@ pub struct GltfDocument<'a> {
     pub files: &'a Files,
     local_transforms: Vec<DAffine3>,
     buffers: Vec<Cow<'a, [u8]>>,
-    resolver: FileResolver,
+    resolver: FileResolver<'a>,
 }
 
 /// What a URI leads to.
@@ -60,7 +60,7 @@ impl<'a> GltfDocument<'a> {
             if let Some(uri) = &image.uri
                 && !uri.starts_with("data:")
             {
-                self.files.note(self.resolver.expected_path(&percent_decoded(uri), &[folder_of(self.path)]));
+                self.files.note(self.resolver.expected_path(&percent_decoded(uri), self.path));
             }
         }
     }
@@ -125,11 +125,10 @@ impl<'a> GltfDocument<'a> {
             let message = format!("{} is not a local file, and is not fetched", quoted(uri.as_bytes()));
             return Err(Error::unsupported(message));
         }
-        let folders = [folder_of(self.path)];
-        let found = self.resolver.resolve(&percent_decoded(name), &folders, wanted_as);
+        let found = self.resolver.resolve(&percent_decoded(name), self.path, wanted_as);
         // Some exporters do not escape names at all.
         if found.is_err()
-            && let Ok(unescaped) = self.resolver.resolve(name.as_bytes(), &folders, wanted_as)
+            && let Ok(unescaped) = self.resolver.resolve(name.as_bytes(), self.path, wanted_as)
         {
             return Ok(UriTarget::File(unescaped));
         }

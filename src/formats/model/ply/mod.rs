@@ -7,7 +7,7 @@ mod header;
 
 use super::access::FileUse;
 use super::materials::image_or_warning;
-use super::resolver::{FileResolver, folder_of};
+use super::resolver::FileResolver;
 use super::single_mesh::scene_of_mesh;
 use super::triangulator::{Triangulator, check_faces_left};
 use super::unicode::with_plain_spaces;
@@ -109,7 +109,7 @@ fn materials(texture_files: &[Vec<u8>], path: &Path, files: &Files) -> Result<Ve
 fn textured_material(name: &[u8], resolver: &FileResolver, path: &Path, files: &Files) -> Result<Option<Material>> {
     // MeshLab's placeholder for the model's own name.
     let name = name.replace("<this>", path.file_stem().unwrap_or_default().as_encoded_bytes());
-    let image = resolver.resolve(&name, &[folder_of(path)], FileUse::Image).and_then(|found| files.image(&found));
+    let image = resolver.resolve(&name, path, FileUse::Image).and_then(|found| files.image(&found));
     let Some(image) = image_or_warning(image, files, &|warning| warning.in_file(path))? else { return Ok(None) };
     let color = Textured { value: Vec3::ONE, texture: Some(Texture::new(image)) };
     Ok(Some(Material { color, ..Material::default() }))

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::formats::Files;
 use crate::formats::model::access::FileUse;
 use crate::formats::model::materials::image_or_warning;
-use crate::formats::model::resolver::{FileResolver, folder_of};
+use crate::formats::model::resolver::FileResolver;
 use crate::math::parallel;
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -37,7 +37,6 @@ impl<'a> MapImages<'a> {
     /// Finds and decodes them in parallel.
     pub fn load(
         materials: impl Iterator<Item = &'a MtlMaterial>,
-        model_folder: &Path,
         resolver: &FileResolver,
         files: &Files,
     ) -> Result<Self> {
@@ -49,7 +48,7 @@ impl<'a> MapImages<'a> {
         }
         let names: Vec<ImageName> = first_lines.keys().copied().collect();
         let load = |name: &ImageName<'a>| {
-            let path = resolver.resolve(name.file, &[folder_of(name.library), model_folder], FileUse::Image);
+            let path = resolver.resolve(name.file, name.library, FileUse::Image);
             let image = path.and_then(|path| files.image(&path));
             let line = first_lines[name];
             let image = image_or_warning(image, files, &|warning| warning.in_file(name.library).at_line(line))?;

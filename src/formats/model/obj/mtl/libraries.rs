@@ -6,7 +6,7 @@ use crate::formats::Files;
 use crate::formats::model::access::FileUse;
 use crate::formats::model::errors::{in_context, quoted};
 use crate::formats::model::obj::layout::ObjLayout;
-use crate::formats::model::resolver::{FileResolver, folder_of};
+use crate::formats::model::resolver::FileResolver;
 use crate::formats::model::text::LineCounter;
 use crate::formats::model::unicode::{canonical_name, with_plain_spaces};
 use crate::{Error, Result};
@@ -19,7 +19,7 @@ const MOST_NAMES_SHOWN: usize = 10;
 
 pub struct MtlLibraries<'a> {
     model: &'a Path,
-    resolver: &'a FileResolver,
+    resolver: &'a FileResolver<'a>,
     files: &'a Files,
     paths_read: HashSet<PathBuf>,
     /// By their canonical names.
@@ -58,7 +58,7 @@ impl<'a> MtlLibraries<'a> {
             if let Err(error) = found.and_then(|path| self.read_file(&path)) {
                 let warning = in_context("plain materials stand in for a library", &error);
                 self.files.warn(warning.in_file(self.model).at_line(line));
-                self.files.note(self.resolver.expected_path(names, &[folder_of(self.model)]));
+                self.files.note(self.resolver.expected_path(names, self.model));
                 self.is_one_missing = true;
             }
         }
@@ -68,7 +68,8 @@ impl<'a> MtlLibraries<'a> {
     fn read_namesake(&mut self) {
         let namesake = self.model.with_extension("mtl");
         if namesake.is_file()
-            && let Err(error) = self.resolver.check(&namesake, FileUse::Data).and_then(|()| self.read_file(&namesake))
+            && let Err(error) =
+                self.resolver.check(&namesake, self.model, FileUse::Data).and_then(|()| self.read_file(&namesake))
         {
             self.files.warn(error.in_file(self.model));
         }
@@ -76,7 +77,7 @@ impl<'a> MtlLibraries<'a> {
 
     /// The files of one `mtllib` statement, which has one name with spaces or several names.
     fn resolve(&self, names: &[u8]) -> Vec<Result<PathBuf>> {
-        let resolve = |name: &[u8]| self.resolver.resolve(name, &[folder_of(self.model)], FileUse::Data);
+        let resolve = |name: &[u8]| self.resolver.resolve(name, self.model, FileUse::Data);
         let as_one_name = resolve(names);
         if as_one_name.is_ok() {
             return vec![as_one_name];
@@ -105,7 +106,7 @@ impl<'a> MtlLibraries<'a> {
         let mut seen = HashSet::default();
         for map in materials.iter().flat_map(|material| &material.maps) {
             if seen.insert(&map.file[..]) {
-                self.files.note(self.resolver.expected_path(&map.file, &[folder_of(library), folder_of(self.model)]));
+                self.files.note(self.resolver.expected_path(&map.file, library));
             }
         }
     }

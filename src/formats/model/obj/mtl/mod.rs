@@ -14,7 +14,7 @@ use super::vertex_data::VertexList;
 use crate::Result;
 use crate::formats::Files;
 use crate::formats::model::materials::vertex_color_material;
-use crate::formats::model::resolver::{FileResolver, folder_of};
+use crate::formats::model::resolver::FileResolver;
 use crate::math::parallel;
 use crate::scene::Material;
 use bstr::ByteSlice;
@@ -39,7 +39,7 @@ pub fn load_materials(
     let libraries = MtlLibraries::read(model, layout, &resolver, files);
     libraries.warn_of_undefined(names);
     let definitions: Vec<Option<&MtlMaterial>> = names.iter().map(|name| libraries.get(name)).collect();
-    let images = MapImages::load(definitions.iter().flatten().copied(), folder_of(model), &resolver, files)?;
+    let images = MapImages::load(definitions.iter().flatten().copied(), &resolver, files)?;
 
     // Some programs write `d 0` for opaque. Taken at their word, the whole model would vanish.
     let ignores_opacity = definitions.iter().all(|definition| definition.is_some_and(MtlMaterial::is_invisible));
