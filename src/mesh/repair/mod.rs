@@ -93,7 +93,8 @@ fn flip_backward_normals(mesh: &mut Mesh, is_flipped: &[bool]) {
 
 /// For each face, whether to flip it so that all face outwards.
 fn orient_outwards(surface: &NeighborMesh) -> Vec<bool> {
-    let oriented = OrientedSurface { surface, orientation: surface.orientation() };
+    let mut oriented = OrientedSurface { surface, orientation: surface.orientation() };
+    oriented.oppose_sides_of_walls();
     let shells = oriented.shells();
     let is_turned = nesting::shells_to_turn(&oriented, &shells);
     let mut is_flipped = oriented.orientation.turned;

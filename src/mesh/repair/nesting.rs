@@ -3,6 +3,7 @@
 use super::kd_tree::KdTree;
 use super::shells::{OrientedSurface, Shell};
 use crate::math::DAabb;
+use crate::mesh::{FaceId, Mesh, NeighborMesh};
 use glam::DVec3;
 
 /// A direction that no model is likely to be aligned with.
@@ -33,6 +34,14 @@ pub fn shells_to_turn(oriented: &OrientedSurface, shells: &[Shell]) -> Vec<bool>
     is_turned
 }
 
+/// For each point, whether it lies in one of a mesh's solids.
+pub fn are_inside(mesh: &Mesh, points: &[DVec3]) -> Vec<bool> {
+    let surface = NeighborMesh::new(mesh);
+    let oriented = OrientedSurface { surface: &surface, orientation: surface.orientation() };
+    let faces: Vec<FaceId> = oriented.shells().into_iter().flat_map(|shell| shell.faces).collect();
+    winding_numbers(&oriented, &faces, points).into_iter().map(|winding| winding != 0).collect()
+}
+
 /// For each shell, the smallest that it lies inside.
 fn parents(oriented: &OrientedSurface, shells: &[Shell], largest_first: &[usize]) -> Vec<Option<usize>> {
     let tree = KdTree::new(shells.iter().map(|shell| shell.inner_point));
@@ -47,7 +56,7 @@ fn parents(oriented: &OrientedSurface, shells: &[Shell], largest_first: &[usize]
             }
         });
         let points: Vec<DVec3> = candidates.iter().map(|&inner| shells[inner].inner_point).collect();
-        for (inner, winding) in candidates.into_iter().zip(winding_numbers(oriented, container, &points)) {
+        for (inner, winding) in candidates.into_iter().zip(winding_numbers(oriented, &container.faces, &points)) {
             if winding != 0 {
                 parents[inner] = Some(outer);
             }
@@ -56,15 +65,15 @@ fn parents(oriented: &OrientedSurface, shells: &[Shell], largest_first: &[usize]
     parents
 }
 
-/// How often a shell winds round each point, by the faces that a ray from there crosses.
-fn winding_numbers(oriented: &OrientedSurface, shell: &Shell, points: &[DVec3]) -> Vec<i32> {
+/// How often the faces of shells wind round each point, by those that a ray from there crosses.
+fn winding_numbers(oriented: &OrientedSurface, faces: &[FaceId], points: &[DVec3]) -> Vec<i32> {
     let mut windings = vec![0; points.len()];
     if points.is_empty() {
         return windings;
     }
     let along_ray = |point: DVec3| (point - RAY * (point.z / RAY.z)).with_z(0.0);
     let tree = KdTree::new(points.iter().copied().map(along_ray));
-    for &face in &shell.faces {
+    for &face in faces {
         let triangle = oriented.triangle(face);
         tree.visit(DAabb::around(triangle.map(along_ray)), &mut |point| {
             windings[point] += crossing(points[point], triangle);

@@ -1,7 +1,8 @@
 //! The parts of a surface that have an inside.
 
 use crate::math::{DAabb, area_vector};
-use crate::mesh::{FaceId, NeighborMesh, Orientation};
+use crate::mesh::{FaceId, HalfEdgeId, NeighborMesh, Orientation};
+use foldhash::HashSet;
 use glam::DVec3;
 
 /// A patch has an inside if its openings, seen from the worst side, are under this share of its area.
@@ -28,6 +29,23 @@ pub struct Shell {
 impl OrientedSurface<'_> {
     pub fn triangle(&self, face: FaceId) -> [DVec3; 3] {
         self.orientation.triangle(self.surface, face)
+    }
+
+    /// Where both sides of a wall are wound alike, turns one if that closes edges. Each such face is a patch by itself,
+    /// so no neighbour has wound it.
+    pub fn oppose_sides_of_walls(&mut self) {
+        let lone_faces: Vec<FaceId> =
+            self.orientation.patches().filter(|patch| patch.len() == 1).map(|patch| patch[0]).collect();
+        let mut seen = HashSet::default();
+        for face in lone_faces {
+            let [a, b, c] = self.surface.corners(face).map(|vertex| vertex.0);
+            if seen.insert([a, b, c].min([b, c, a]).min([c, a, b])) {
+                continue;
+            }
+            let excess = |edge| self.surface.ring(edge).map(|side| self.direction(edge, side)).sum::<i32>();
+            let closed_by_turning = face.sides().into_iter().filter(|&edge| excess(edge) >= 2).count();
+            self.orientation.turned[face] = closed_by_turning >= 2;
+        }
     }
 
     /// Solids that share a wall fall into many patches, which have an inside only together.
@@ -62,14 +80,19 @@ impl OrientedSurface<'_> {
         let mut sums = vec![0; count];
         for edge in self.surface.edges() {
             for side in self.surface.ring(edge) {
-                let is_backward = self.surface.are_opposed(edge, side) != self.orientation.turned[side.face()];
-                sums[set_of(side.face())] += if is_backward { -1 } else { 1 };
+                sums[set_of(side.face())] += self.direction(edge, side);
             }
             for set in self.surface.ring(edge).map(|side| set_of(side.face())) {
                 is_closed[set] &= std::mem::take(&mut sums[set]) == 0;
             }
         }
         is_closed
+    }
+
+    /// 1 if a side, once it is oriented, runs the way that `edge` is stored, and else -1.
+    fn direction(&self, edge: HalfEdgeId, side: HalfEdgeId) -> i32 {
+        let is_backward = self.surface.are_opposed(edge, side) != self.orientation.turned[side.face()];
+        if is_backward { -1 } else { 1 }
     }
 
     fn shell(&self, faces: Vec<FaceId>) -> Option<Shell> {

@@ -107,6 +107,40 @@ fn solids_that_share_a_wall_keep_it_when_they_are_repeated_or_inside_out() {
 }
 
 #[test]
+fn solids_that_share_a_wall_are_mended_when_one_is_repeated_or_any_face_is_reversed() {
+    let pair = || joined([block(), placed(block(), 1.0, Vec3::X)]);
+    let with_reversed = |face: usize| {
+        let mut mesh = pair();
+        mesh.triangles[face].reverse();
+        mesh
+    };
+    for mut mesh in (0..24).map(with_reversed).chain([joined([pair(), block()])]) {
+        repair(&mut mesh).unwrap();
+        assert_eq!(mesh.triangles.len(), 24);
+        assert!((volume(&mesh) - 2.0).abs() < 1e-6);
+    }
+}
+
+#[test]
+fn a_core_that_fills_a_cavity_stays() {
+    let skin = || placed(block(), 3.0, Vec3::ZERO);
+    for parts in [[skin(), inside_out(block()), block()], [block(), skin(), inside_out(block())]] {
+        let repairs = repair(&mut joined(parts)).unwrap();
+        assert_eq!([repairs.repeated_faces, repairs.turned_faces], [0, 0]);
+    }
+    let mut beside = joined([placed(block(), 1.0, 3.0 * Vec3::X), inside_out(block()), block()]);
+    assert_eq!(repair(&mut beside).unwrap().repeated_faces, 12);
+}
+
+#[test]
+fn only_a_vast_shell_that_faces_inwards_is_a_sky() {
+    for (size, turned_faces) in [(9.0, 24), (11.0, 12)] {
+        let mut mesh = joined([placed(inside_out(block()), size, Vec3::ZERO), block()]);
+        assert_eq!(repair(&mut mesh).unwrap().turned_faces, turned_faces);
+    }
+}
+
+#[test]
 fn two_sided_faces_become_one_and_furniture_is_no_cavity() {
     for one_side in [square(3), sphere(2)] {
         let mut mesh = joined([one_side.clone(), inside_out(one_side.clone())]);
