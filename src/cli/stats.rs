@@ -3,7 +3,6 @@
 use super::json;
 use raywright::formats::image_file::Format;
 use raywright::formats::{check_writable, model, write_atomically};
-use raywright::jobs::outputs;
 use raywright::{Error, Result};
 use serde_json::Value;
 use std::io::Write;
@@ -17,7 +16,6 @@ pub fn check_output(path: &Path) -> Result<()> {
     if is_scene || model::is_model(path) || Format::of(path).is_ok() {
         return Err(Error::file(path, "statistics are JSON, which this name does not suit"));
     }
-    outputs::check_not_checkpoint(path)?;
     check_writable(path)
 }
 

@@ -18,8 +18,9 @@ mod xml;
 
 pub use files::Files;
 pub use image_file::decode::decode_image;
-pub(crate) use output::FileLock;
+pub(crate) use output::{FileLock, check_not_checkpoint};
 pub use output::{
-    FileSet, check_distinct, check_extension, check_no_link, check_not_input, check_writable, write_atomically,
+    FileSet, check_checkpoint_writable, check_distinct, check_extension, check_no_link, check_not_input,
+    check_writable, write_atomically,
 };
 pub use scene_file::{LoadOptions, Loaded, load};

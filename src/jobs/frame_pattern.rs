@@ -1,5 +1,6 @@
 //! The names of numbered frames.
 
+use super::outputs::with_name;
 use bstr::{ByteSlice, ByteVec};
 use std::path::{Path, PathBuf};
 
@@ -12,23 +13,21 @@ pub(super) struct FramePattern {
 }
 
 impl FramePattern {
-    /// The gaps are the longest runs of `#`, outside the scene's name. `None` if there are none.
-    pub fn parse(path: &Path, scene_name: &Path) -> Option<Self> {
+    /// The gaps are the longest runs of `#`. `None` if there are none.
+    pub fn parse(path: &Path) -> Option<Self> {
         let name = path.file_name()?.as_encoded_bytes();
-        let scene_name = scene_name.as_os_str().as_encoded_bytes();
-        let mut typed = name.to_vec();
-        if let Some(start) = name.find(scene_name) {
-            typed[start..start + scene_name.len()].fill(b'_');
-        }
-        let digits = typed.split(|&byte| byte != b'#').map(<[u8]>::len).max().filter(|&digits| digits > 0)?;
-        let mut pieces = Vec::new();
-        let mut start = 0;
-        for gap in typed.find_iter(&b"#".repeat(digits)) {
-            pieces.push(name[start..gap].to_vec());
-            start = gap + digits;
-        }
-        pieces.push(name[start..].to_vec());
+        let digits = name.split(|&byte| byte != b'#').map(<[u8]>::len).max().filter(|&digits| digits > 0)?;
+        let pieces = name.split_str(&b"#".repeat(digits)).map(<[u8]>::to_vec).collect();
         Some(Self { folder: path.parent()?.to_owned(), pieces, digits })
+    }
+
+    /// Fills in `{name}`. The gaps are known by now, so a `#` in the name is only a character.
+    pub fn with_name(mut self, name: &Path) -> Self {
+        self.folder = with_name(&self.folder, name);
+        for piece in &mut self.pieces {
+            *piece = with_name(&piece.to_path_lossy(), name).into_os_string().into_encoded_bytes();
+        }
+        self
     }
 
     /// `NAME-####.exr` for `NAME.exr`.

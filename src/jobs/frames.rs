@@ -4,13 +4,12 @@
 //! outlast an interruption, and only one is in memory at a time.
 
 use super::frame_pattern::FramePattern;
-use super::outputs::suffixed;
 use super::run_options::RunOptions;
+use super::spool::Spool;
 use crate::formats::image_file::{self, Encoding, Format};
-use crate::formats::{FileLock, check_no_link, check_not_input, decode_image};
+use crate::formats::{FileLock, check_no_link, check_not_checkpoint, check_not_input, decode_image};
 use crate::picture::{Bitmap, Picture, Tone};
 use crate::{Error, Result};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -35,14 +34,18 @@ impl Frames {
             (None, Some(path)) => (path.to_owned(), Some(FileLock::claim(path)?)),
             (None, None) => {
                 // Frames that have no checkpoint are those of a killed run, and make way.
-                let is_free = |path: &Path| !path.exists() && !spool_of(path).is_symlink() && !spool_of(path).is_file();
+                let is_free = |path: &Path| !path.exists() && Spool::of(path).is_free();
                 let (path, claim) = options.claim_spare_checkpoint(&is_free)?.ok_or_else(needs_an_output)?;
                 (path, Some(claim))
             }
         };
         let mut frames = Self { count, patterns: Vec::new(), animations: Vec::new(), checkpoint, _claim: claim };
-        for output in &options.outputs {
-            if let Some(pattern) = FramePattern::parse(output, &options.scene_name) {
+        for (index, output) in options.outputs.iter().enumerate() {
+            let pattern = match options.output_patterns.get(index) {
+                Some(typed) => FramePattern::parse(typed).map(|pattern| pattern.with_name(&options.scene_name)),
+                None => FramePattern::parse(output),
+            };
+            if let Some(pattern) = pattern {
                 frames.patterns.push(pattern);
             } else if Format::of(output) == Ok(Format::Png) {
                 frames.animations.push(output.clone());
@@ -51,18 +54,20 @@ impl Frames {
             }
         }
         if !frames.animations.is_empty() {
-            check_no_link(&spool_of(&frames.checkpoint), &frames.checkpoint)?;
-            frames.patterns.push(frames.spool_pattern());
+            let spool = Spool::of(&frames.checkpoint);
+            spool.check(&frames.checkpoint)?;
+            frames.patterns.push(spool.pattern());
         }
         Ok(frames)
     }
 
-    /// Refuses frames that would replace an input, or be written through a link.
+    /// Refuses frames that would replace an input or a checkpoint, or be written through a link.
     pub fn check_names(&self, inputs: &[PathBuf]) -> Result<()> {
         for frame in 0..self.count {
             for path in self.files(frame) {
                 check_no_link(&path, path.parent().unwrap_or(&path))?;
                 check_not_input(&path, inputs)?;
+                check_not_checkpoint(&path)?;
             }
         }
         Ok(())
@@ -88,8 +93,7 @@ impl Frames {
         if self.animations.is_empty() {
             return Ok(());
         }
-        let spool = spool_of(&self.checkpoint);
-        fs::create_dir_all(&spool).map_err(|error| Error::io(&spool, error))
+        Spool::of(&self.checkpoint).create()
     }
 
     /// Writes the animations, and removes the frames that they were made from.
@@ -97,7 +101,8 @@ impl Frames {
         if self.animations.is_empty() {
             return Ok(());
         }
-        let pattern = self.spool_pattern();
+        let spool = Spool::of(&self.checkpoint);
+        let pattern = spool.pattern();
         let spooled: Vec<_> = (0..self.count).map(|frame| pattern.numbered(frame)).collect();
         // The frames have been through exposure and tone curve already.
         let encoding = Encoding { tone: Tone::CLIP, sixteen_bit };
@@ -105,22 +110,7 @@ impl Frames {
             let pictures = spooled.iter().map(|frame| read_frame(frame));
             image_file::save_animation(path, pictures, frames_per_second, encoding)?;
         }
-        let spool = spool_of(&self.checkpoint);
-        for frame in &spooled {
-            fs::remove_file(frame).map_err(|error| Error::io(&spool, error))?;
-        }
-        // A run that was killed may have had more frames.
-        let mut frame = self.count;
-        while fs::remove_file(pattern.numbered(frame)).is_ok() {
-            frame += 1;
-        }
-        // A folder that somebody has put more into is theirs.
-        let _ = fs::remove_dir(spool);
-        Ok(())
-    }
-
-    fn spool_pattern(&self) -> FramePattern {
-        FramePattern::in_folder(&spool_of(&self.checkpoint))
+        spool.clear(self.count)
     }
 }
 
@@ -139,8 +129,4 @@ fn read_frame(path: &Path) -> Result<Picture> {
 
 fn modified(path: &Path) -> Option<SystemTime> {
     path.metadata().ok()?.modified().ok()
-}
-
-fn spool_of(checkpoint: &Path) -> PathBuf {
-    suffixed(checkpoint, ".frames")
 }

@@ -38,6 +38,7 @@ pub mod regression;
 mod run;
 mod run_options;
 mod setup;
+mod spool;
 pub mod starter;
 pub mod threads;
 mod turntable;

@@ -2,7 +2,7 @@
 
 use super::region::Shard;
 use crate::formats::image_file::{self, Format};
-use crate::formats::{check_not_input, check_writable, film_file};
+use crate::formats::{check_checkpoint_writable, check_not_input};
 use crate::{Error, Result};
 use bstr::{ByteSlice, ByteVec};
 use std::collections::HashSet;
@@ -67,17 +67,7 @@ pub fn check_part(outputs: &[PathBuf]) -> Result<()> {
     if Format::of(part).is_ok() {
         return Err(Error::invalid("a shard writes a part for `raywright merge`, not a picture").in_file(part));
     }
-    check_writable(part)
-}
-
-/// Refuses to let another kind of output take the place of a checkpoint or part.
-pub fn check_not_checkpoint(path: &Path) -> Result<()> {
-    if film_file::version(path).is_some() {
-        return Err(
-            Error::conflict("is a checkpoint, so it will not be overwritten; name another output").in_file(path)
-        );
-    }
-    Ok(())
+    check_checkpoint_writable(part)
 }
 
 /// The first of `STEM`, `STEM-2`, `STEM-3` and so on, with an ending, that `is_free` accepts.

@@ -2,7 +2,7 @@
 
 use super::outputs::{check_part, check_pictures, first_numbered};
 use super::plan::Plan;
-use crate::formats::{FileLock, check_distinct, check_not_input, check_writable};
+use crate::formats::{FileLock, check_checkpoint_writable, check_distinct, check_not_input};
 use crate::{Error, Result};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -33,7 +33,9 @@ pub struct RunOptions {
     pub frames_per_second: u16,
     /// Files that must not be written over, such as [`Loaded::files`](crate::formats::Loaded::files).
     pub inputs: Vec<PathBuf>,
-    /// The scene's name, if the outputs were named after it. A `#` in it stands for no frame number.
+    /// The outputs before `{name}` was filled in, if it was. Only a `#` in these stands for a frame's number.
+    pub output_patterns: Vec<PathBuf>,
+    /// What `{name}` stands for in `output_patterns`.
     pub scene_name: PathBuf,
 }
 
@@ -48,6 +50,7 @@ impl Default for RunOptions {
             is_interactive: false,
             frames_per_second: 30,
             inputs: Vec::new(),
+            output_patterns: Vec::new(),
             scene_name: PathBuf::new(),
         }
     }
@@ -71,7 +74,7 @@ impl RunOptions {
         }
         let mut files: Vec<&Path> = self.outputs.iter().map(PathBuf::as_path).collect();
         if let Some(checkpoint) = self.checkpoint.as_deref() {
-            check_writable(checkpoint)?;
+            check_checkpoint_writable(checkpoint)?;
             // A part is a checkpoint too, so one file may serve as both.
             if self.part(plan) != Some(checkpoint) {
                 files.push(checkpoint);

@@ -122,6 +122,17 @@ fn a_hash_in_a_models_name_is_no_frame_number() {
 }
 
 #[test]
+fn frame_numbers_go_where_the_hashes_were_typed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("#.obj", TRIANGLE);
+    let turntable = "render #.obj --size 8x8 --turntable 2 -o {name}-{name}.png -o f-##.png";
+    sandbox.run(&words(turntable));
+    assert!(["#-#.png", "f-00.png", "f-01.png"].iter().all(|name| sandbox.path(name).exists()));
+    let stopped = sandbox.run(&words(&format!("{turntable} --samples 1000000000 --time-limit 0.01")));
+    stopped.says(&["'{name}-{name}.png'", "f-##.png"]);
+}
+
+#[test]
 fn check_refuses_what_render_refuses() {
     let sandbox = Sandbox::new();
     let suns = "[world]\nmesh = 'plane'\nlights = [{ type = 'sun', direction = [1, -1, 0], irradiance = 1 }]\n";

@@ -102,6 +102,36 @@ fn a_mesh_and_its_materials_are_replaced_together() {
 }
 
 #[test]
+fn a_mesh_replaces_only_the_files_that_the_earlier_one_names_in_full() {
+    let sandbox = with_inputs();
+    let command = words("mesh repair m.obj -o out.obj");
+    sandbox.write("out.mtl", "map_Kd my out.texture1.png\nmap_Ks layout.texture1.png");
+    for line in ["mtllib layout.mtl", "mtllib my out.mtl", "mtllib out.mtl.old", "# out.mtl"] {
+        sandbox.write("out.obj", line).expect(2, &command).says(&["out.mtl"]);
+    }
+    sandbox.write("out.obj", "mtllib out.mtl").write("out.texture1.png", "mine");
+    sandbox.expect(2, &command).says(&["out.texture1.png"]);
+    sandbox.write("out.mtl", "map_Kd -s 2 2 1 -clamp on out.texture1.png").run(&command);
+}
+
+#[test]
+fn no_other_output_replaces_a_part() {
+    let sandbox = with_inputs();
+    let part = sandbox.read("whole.part");
+    for (command, name) in [
+        ("draw s.toml -o p.svg", "p.svg"),
+        ("render s.toml", "s.png"),
+        ("render s.toml --turntable 2 -o f-#.png", "f-1.png"),
+        ("mesh repair m.obj -o p.obj", "p.obj"),
+        ("cast m.obj --rays rays.npy -o p.npy", "p.npy"),
+        ("compare a b --diff maps", "maps/a.png.diff.png"),
+    ] {
+        sandbox.write(name, &part).expect(2, &words(command));
+        assert!(sandbox.read(name) == part, "{command}");
+    }
+}
+
+#[test]
 fn only_a_name_that_was_typed_is_written_through_a_link() {
     for (command, names) in COMMANDS {
         for name in names {
@@ -158,4 +188,27 @@ fn the_frames_of_a_killed_turntable_are_cleared_by_the_next() {
     kill(first);
     sandbox.run(&render("--turntable 2"));
     assert_eq!(sandbox.path("").read_dir().unwrap().count(), 2);
+}
+
+#[test]
+fn a_turntable_leaves_pictures_that_no_run_wrote() {
+    let sandbox = sandbox();
+    let names = [0, 1, 2].map(|frame| format!("s.png.checkpoint.frames/0000{frame}.png"));
+    for name in &names {
+        sandbox.write(name, "mine");
+    }
+    sandbox.run(&render("--turntable 2"));
+    sandbox.expect(2, &render("--turntable 2 --checkpoint s.png.checkpoint")).says(&["s.png.checkpoint.frames"]);
+    assert!(names.iter().all(|name| sandbox.read(name) == b"mine"));
+}
+
+#[test]
+fn frames_without_a_marker_go_on_with_their_checkpoint() {
+    let sandbox = sandbox();
+    let flags = "--turntable 2 --samples 64 --checkpoint ck";
+    sandbox.run(&render(&format!("{flags} --time-limit 0.000001")));
+    std::fs::remove_file(sandbox.path("ck.frames/raywright-frames.txt")).unwrap();
+    sandbox.write("ck.frames/00002.png", "mine").run(&render(flags));
+    assert_eq!(sandbox.path("ck.frames").read_dir().unwrap().count(), 1);
+    assert_eq!(sandbox.read("ck.frames/00002.png"), b"mine");
 }

@@ -5,10 +5,10 @@ use crate::cli::progress::ProgressDisplay;
 use crate::cli::signals::Signals;
 use crate::cli::{console, preview};
 use raywright::Error;
-use raywright::jobs::outputs::without_name;
-use raywright::jobs::{RunObserver, Status, Stop};
+use raywright::jobs::outputs::{with_name, without_name};
+use raywright::jobs::{RunObserver, RunOptions, Status, Stop};
 use raywright::picture::{Picture, Tone};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub struct ConsoleObserver<'a> {
@@ -20,7 +20,7 @@ pub struct ConsoleObserver<'a> {
     /// This and the rest make the command that goes on.
     pub definition: Definition,
     pub source: &'a Path,
-    pub outputs: &'a [PathBuf],
+    pub options: &'a RunOptions,
 }
 
 impl RunObserver for ConsoleObserver<'_> {
@@ -55,7 +55,8 @@ impl RunObserver for ConsoleObserver<'_> {
 
     fn can_resume_from(&self, checkpoint: &Path) {
         let name = Path::new(self.source.file_stem().unwrap_or_default());
-        let outputs: Vec<_> = self.outputs.iter().map(|output| without_name(output, name)).collect();
+        let scene_name = without_name(&self.options.scene_name, name);
+        let outputs: Vec<_> = self.options.output_patterns.iter().map(|typed| with_name(typed, &scene_name)).collect();
         let command = CommandLine::raywright()
             .word("render")
             .paths([self.source])

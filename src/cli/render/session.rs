@@ -142,6 +142,7 @@ impl<'a> Session<'a> {
         options.is_interactive = self.arguments.watch;
         options.frames_per_second = self.arguments.fps;
         options.inputs = inputs;
+        options.output_patterns = targets.patterns(self.arguments);
         options.scene_name.clone_from(&targets.name);
         options
     }
@@ -162,7 +163,7 @@ impl<'a> Session<'a> {
             preview: if self.arguments.preview { Some(job.plan().finish.tone) } else { None },
             definition: self.definition,
             source,
-            outputs: &options.outputs,
+            options,
         };
         let report = job.run(options, &observer)?;
         if report.stop == Some(Stop::Abandoned) {

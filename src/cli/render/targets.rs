@@ -3,7 +3,7 @@
 use super::arguments::Arguments;
 use crate::cli::stats;
 use raywright::Result;
-use raywright::formats::{check_distinct, check_no_link, check_not_input, check_writable};
+use raywright::formats::{check_checkpoint_writable, check_distinct, check_no_link, check_not_input};
 use raywright::jobs::outputs;
 use std::path::{Path, PathBuf};
 
@@ -43,6 +43,15 @@ impl Targets {
         self.outputs.iter().chain(&self.checkpoint).chain(&self.stats)
     }
 
+    /// The outputs as they were typed, or as the default would be.
+    pub fn patterns(&self, arguments: &Arguments) -> Vec<PathBuf> {
+        if arguments.output.is_empty() {
+            vec![outputs::without_name(&self.outputs[0], &self.name)]
+        } else {
+            arguments.output.clone()
+        }
+    }
+
     /// Keeps clear of the files that are read: a default name gives way, and one that was asked for is refused.
     pub fn avoiding(&self, inputs: &[PathBuf], arguments: &Arguments) -> Result<Self> {
         let mut targets = self.clone();
@@ -79,7 +88,7 @@ impl Targets {
             None => outputs::check_pictures(&self.outputs, arguments.picture.finish.layers)?,
         }
         if let Some(path) = &self.checkpoint {
-            check_writable(path)?;
+            check_checkpoint_writable(path)?;
         }
         if let Some(path) = &self.stats {
             stats::check_output(path)?;

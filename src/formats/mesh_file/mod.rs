@@ -104,12 +104,28 @@ fn check_paths(mesh_path: &Path, beside: &[&Path], inputs: &[PathBuf]) -> Result
     if taken.is_empty() {
         return Ok(());
     }
-    let earlier = [head(mesh_path), head(&mesh_path.with_extension("mtl"))].concat();
-    match taken.iter().find(|path| !earlier.contains_str(file_name(path))) {
+    let earlier = [head(mesh_path), head(&mesh_path.with_extension("mtl"))].join(&b'\n');
+    let is_named = |name: String| earlier.lines().any(|line| names_file(line, &name));
+    match taken.iter().find(|path| !is_named(file_name(path))) {
         Some(other) => {
             Err(Error::conflict("would be overwritten by the mesh's materials; name another output").in_file(other))
         }
         None => Ok(()),
+    }
+}
+
+/// Whether a line is a statement, of a kind that is written here, that gives this whole name.
+fn names_file(line: &[u8], name: &str) -> bool {
+    let Some(before) = line.trim_ascii_end().strip_suffix(format!(" {name}").as_bytes()) else { return false };
+    let before = before.to_str_lossy();
+    let mut words = before.split_whitespace();
+    match words.next() {
+        Some("mtllib") => words.next().is_none(),
+        Some(keyword) if keyword.starts_with("map_") || ["norm", "bump"].contains(&keyword) => {
+            // Any other word is the start of a name with spaces.
+            words.all(|word| word.starts_with('-') || word == "on" || word.parse::<f32>().is_ok())
+        }
+        _ => false,
     }
 }
 

@@ -3,14 +3,30 @@
 use super::file_set::cannot_write;
 use super::lock::FileLock;
 use super::paths::{canonical, folder_for, has_extension};
+use crate::formats::film_file;
 use crate::{Error, Result};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-/// Fails now if `path` could not be written later, and leaves any file there as it is.
+/// Fails now if `path` could not be written later, as when a checkpoint is there. It leaves any file as it is.
 pub fn check_writable(path: &Path) -> Result<()> {
+    check_not_checkpoint(path)?;
+    check_checkpoint_writable(path)
+}
+
+/// Like [`check_writable`], for a checkpoint or part, which may replace an earlier one.
+pub fn check_checkpoint_writable(path: &Path) -> Result<()> {
     let locked = folder_for(&canonical(path)).and_then(FileLock::for_temporary_files);
     locked.map_err(|error| cannot_write(path, &error))?;
+    Ok(())
+}
+
+/// Refuses to let another kind of output take the place of a checkpoint or part.
+pub(crate) fn check_not_checkpoint(path: &Path) -> Result<()> {
+    if path.is_file() && film_file::version(path).is_some() {
+        let message = "is a checkpoint, so it will not be overwritten; name another output";
+        return Err(Error::conflict(message).in_file(path));
+    }
     Ok(())
 }
 
