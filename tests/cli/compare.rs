@@ -143,6 +143,24 @@ fn every_frame_and_page_counts() {
 }
 
 #[test]
+fn a_first_frame_behind_a_stand_in_counts_and_other_delays_are_not_identical() {
+    let sandbox = Sandbox::new();
+    for (name, first_frame, delay) in [("a.png", 10, 1), ("b.png", 20, 1), ("slow.png", 10, 9)] {
+        let mut encoder = png::Encoder::new(std::fs::File::create(sandbox.path(name)).unwrap(), 1, 1);
+        encoder.set_animated(2, 0).unwrap();
+        encoder.set_sep_def_img(true).unwrap();
+        encoder.set_frame_delay(delay, 10).unwrap();
+        let mut writer = encoder.write_header().unwrap();
+        for grey in [255, first_frame, 0] {
+            writer.write_image_data(&[grey]).unwrap();
+        }
+    }
+    assert!(sandbox.expect(1, &words("compare a.png b.png")).stdout.contains("differ: frame 1\n"));
+    assert_eq!(sandbox.run(&words("compare a.png slow.png --json")).json()["verdict"], "equivalent");
+    assert_eq!(sandbox.run(&words("compare a.png a.png --json")).json()["verdict"], "identical");
+}
+
+#[test]
 fn the_map_is_lit_where_the_images_differ_and_never_replaces_one() {
     let sandbox = pair();
     for metric in ["flip", "ssim", "rmse"] {

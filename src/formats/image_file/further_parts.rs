@@ -58,6 +58,23 @@ pub fn further_frames(path: &Path) -> Result<impl Iterator<Item = Result<Dynamic
     Ok(frames.map(move |frame| frame.map_err(|error| error.in_file(path))))
 }
 
+/// The first frame of an animated PNG whose picture is a stand-in for viewers that cannot play it.
+pub fn separate_first_frame(path: &Path) -> Result<Option<DynamicImage>> {
+    read_separate_first_frame(path).map_err(|error| error.in_file(path))
+}
+
+fn read_separate_first_frame(path: &Path) -> Result<Option<DynamicImage>> {
+    let open = || input::open(path).map_err(read_error);
+    let Ok(reader) = png::Decoder::new(open()?).read_info() else { return Ok(None) };
+    // A picture that is a frame has that frame's header before it.
+    if reader.info().frame_control.is_some() {
+        return Ok(None);
+    }
+    let frames = animation(open()?, Some(ImageFormat::Png)).map_err(decoder_error)?;
+    let first = frames.and_then(|mut frames| frames.next()).transpose().map_err(decoder_error)?;
+    Ok(first.map(|frame| frame.into_buffer().into()))
+}
+
 fn format_of(path: &Path) -> Result<Option<ImageFormat>> {
     let mut stream = input::open(path).map_err(read_error)?;
     Ok(format_by_content(stream.fill_buf().map_err(read_error)?))

@@ -6,7 +6,7 @@ mod verdict;
 pub use verdict::{Comparison, Options, PartDifference, Verdict};
 
 use crate::formats::image_file::{self, Encoding, further_parts};
-use crate::formats::{check_no_link, check_not_input};
+use crate::formats::{check_no_link, check_not_checkpoint, check_not_input};
 use crate::math::parallel;
 use crate::picture::metrics::{self, Image};
 use crate::picture::{Picture, Tone};
@@ -65,6 +65,7 @@ fn compare_in_folders(reference: &Path, test: &Path, name: &Path, options: &Opti
     {
         let path = folder.join(name).with_added_extension("diff.png");
         check_no_link(&path, folder)?;
+        check_not_checkpoint(&path)?;
         create_folder(path.parent().unwrap_or(folder))?;
         save_map(&path, &map)?;
     }
@@ -86,10 +87,18 @@ fn compare(reference: &Path, test: &Path, options: &Options) -> Result<(Comparis
         }
         (reference, test) => compare_pictures(&reference?, &test?, options),
     };
+    if parts::have_same_bytes([reference, test])? {
+        return Ok((comparison, map));
+    }
     comparison.parts = parts::compare([reference, test], comparison.verdict, options)?;
     // Without a picture to go by, a layer that only one file has is a difference.
     if comparison.sizes == [None; 2] && comparison.parts.iter().any(|part| part.verdict == Verdict::Equivalent) {
         comparison.verdict = Verdict::PartsDiffer;
+    }
+    // The bytes differ, perhaps in what is never read: delays, gamma, spare samples or a JPEG file's further pictures.
+    if comparison.verdict == Verdict::Identical && comparison.parts.is_empty() {
+        let name = "data that is not compared".into();
+        comparison.parts.push(PartDifference { name, verdict: Verdict::Equivalent });
     }
     comparison.verdict = comparison.verdict.with(&comparison.parts);
     Ok((comparison, map))

@@ -3,6 +3,7 @@
 use super::verdict::{Options, PartDifference, Verdict};
 use crate::Result;
 use crate::formats::Files;
+use crate::formats::image_file;
 use crate::formats::image_file::further_parts::{self, Channel};
 use crate::math::parallel;
 use crate::picture::metrics::{self, Image, Scores};
@@ -11,16 +12,14 @@ use std::path::Path;
 
 /// The channels and frames that are not alike. Each must pass the threshold by itself.
 pub(super) fn compare(files: [&Path; 2], picture: Verdict, options: &Options) -> Result<Vec<PartDifference>> {
-    if have_same_bytes(files)? {
-        return Ok(Vec::new());
-    }
     let mut differences = compare_channels(files, picture, options)?;
+    differences.extend(compare_first_frames(files, options)?);
     differences.extend(compare_frames(files, options)?);
     differences.retain(|part| part.verdict != Verdict::Identical);
     Ok(differences)
 }
 
-fn have_same_bytes([reference, test]: [&Path; 2]) -> Result<bool> {
+pub(super) fn have_same_bytes([reference, test]: [&Path; 2]) -> Result<bool> {
     let length = |path: &Path| path.metadata().ok().map(|file| file.len());
     let files = Files::default();
     Ok(length(reference) == length(test) && files.read(reference)? == files.read(test)?)
@@ -62,6 +61,17 @@ fn compare_channel(reference: &Channel, test: &Channel, options: &Options) -> Ve
     let scores = measure(&reference.to_grey_image().into(), &test.to_grey_image().into(), options);
     // Large ids that differ may be one float.
     Verdict::of(&Scores { differing_pixels: Some(differing), ..scores.unwrap_or_default() }, options)
+}
+
+/// `None` if the first frames are the pictures, which are compared already.
+fn compare_first_frames([reference, test]: [&Path; 2], options: &Options) -> Result<Option<PartDifference>> {
+    let (a, b) = match (further_parts::separate_first_frame(reference)?, further_parts::separate_first_frame(test)?) {
+        (None, None) => return Ok(None),
+        (Some(a), Some(b)) => (a, b),
+        (Some(a), None) => (a, image_file::load(test)?),
+        (None, Some(b)) => (image_file::load(reference)?, b),
+    };
+    Ok(Some(PartDifference { name: "frame 1".into(), verdict: compare_frame(&a.into(), &b.into(), options) }))
 }
 
 fn compare_frames([reference, test]: [&Path; 2], options: &Options) -> Result<Vec<PartDifference>> {

@@ -19,10 +19,10 @@ pub struct Options {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
-    /// No pixel differs, in any channel or frame.
+    /// The files have the same bytes.
     Identical,
-    /// All that was compared is equal, but the files differ: in colour that alpha hides, in alpha that is ignored, or
-    /// in channels that only one has.
+    /// All that was compared is equal, but the files differ: in colour that alpha hides, in alpha that is ignored, in
+    /// channels that only one has, or in their encoding or metadata.
     Equivalent,
     /// The score is within the threshold.
     WithinThreshold,
