@@ -15,8 +15,9 @@ pub struct ThreadFlags {
 }
 
 impl ThreadFlags {
-    pub fn is_given(&self) -> bool {
-        self.threads.is_some()
+    /// The number that was asked for, if any was.
+    pub fn count(&self) -> Option<u32> {
+        self.threads.map(|threads| threads.get().into())
     }
 
     /// Starts the pool that all parallel work runs on.

@@ -7,7 +7,7 @@ use crate::support::{Sandbox, words};
 fn submitted(sandbox: &Sandbox, flags: &str) -> Vec<String> {
     let sbatch = r#"#!/bin/sh
         echo "$@" >> calls
-        printf 'Welcome to cluster 7\n%s;west\nYou have 12 hours left\n' $((500 + $(wc -l < calls)))"#;
+        printf 'Welcome to cluster 7\nJobs:\n3\n%s;west\nCore hours left:\n  1200\n' $((500 + $(wc -l < calls)))"#;
     sandbox.write("mock/sbatch", sbatch).write("calls", "");
     let script = format!("chmod +x mock/sbatch; PATH=$PWD/mock:$PATH \"$RAYWRIGHT\" slurm s.toml -o s.exr {flags}");
     assert!(sandbox.shell(&script).output().unwrap().status.success());
@@ -62,4 +62,27 @@ fn a_script_of_the_users_own_is_left_as_it_is() {
     let sandbox = sandbox();
     sandbox.write("merge.sh", "mine").expect(2, &words("slurm s.toml -o s.exr --shards 2 --folder . --dry-run"));
     assert_eq!(sandbox.read("merge.sh"), b"mine");
+}
+
+#[test]
+fn an_option_in_a_bundle_is_sorted_like_any_other() {
+    let calls = submitted(&sandbox(), "--shards 4 --sbatch=-va0-3");
+    assert!(calls[0].contains(" -v -a0-3 ") && !calls[0].contains("--array"), "{calls:?}");
+    assert!(calls[1].contains(" -v ") && !calls[1].contains("a0-3"), "{calls:?}");
+}
+
+#[test]
+fn what_the_cluster_could_not_finish_is_told_before_any_wait() {
+    let sandbox = sandbox();
+    let long_folder = format!("--shards 9999 --folder {}", "f".repeat(200));
+    for (code, flags, said) in [
+        (2, "--shards 4 --sbatch=--array=1-4", "0 to 3"),
+        (0, "--shards 4 --sbatch=-a --sbatch=0-3:2,1", "shard 3"),
+        (0, "--shards 2000 --sbatch=--array=0-1999%50", "MaxArraySize"),
+        (2, "--shards 2 --cpus 2 --threads 16", "--cpus 2"),
+        (2, "--shards 10000", "9999"),
+        (2, &long_folder, "--folder"),
+    ] {
+        sandbox.expect(code, &words(&format!("slurm s.toml -o s.exr --dry-run {flags}"))).says(&[said]);
+    }
 }

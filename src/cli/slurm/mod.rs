@@ -2,6 +2,7 @@
 //!
 //! Each shard's part is also its checkpoint. So a shard that is requeued or submitted again goes on where it was.
 
+mod array;
 mod sbatch;
 
 use super::command_line::{CommandLine, Definition};
@@ -9,6 +10,7 @@ use super::console::{self, listed};
 use super::machine::TracingFlags;
 use super::outcome::Outcome;
 use super::render::flags::{PictureFlags, parse_seconds};
+use array::ARRAY_SIZE;
 use bstr::ByteSlice;
 use raywright::formats::{FileSet, check_no_link, check_not_input};
 use raywright::jobs::outputs::check_pictures;
@@ -28,8 +30,10 @@ Examples:
 The nodes must see this program, the scene and the current folder under the same paths.
 Run the same command again to go on after a failure, or with more --samples.";
 
-/// Shards in one array. Slurm's `MaxArraySize` allows no index over 1,000 by default.
-const ARRAY_SIZE: u32 = 1000;
+/// With the merge, that many jobs fill Slurm's default `MaxJobCount`.
+const MOST_SHARDS: i64 = 9_999;
+/// The merge names every part. Linux allows a command 2 MiB by default, and Slurm allows a script twice that.
+const LONGEST_MERGE_SCRIPT: usize = 2_000_000;
 /// Every script that this command writes has it.
 const SCRIPT_MARK: &[u8] = b" || exit 2\n";
 
@@ -46,7 +50,7 @@ pub struct Arguments {
     #[arg(short, long, value_name = "FILE", required = true)]
     output: Vec<PathBuf>,
     /// How many jobs share the picture
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MOST_SHARDS))]
     shards: u32,
     /// CPUs for each shard [default: a whole node]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
@@ -78,6 +82,9 @@ pub fn run(arguments: &Arguments, definition: Definition) -> Result<Outcome> {
     check_no_link(&folder, arguments.folder.as_ref().unwrap_or(&arguments.output[0]))?;
     let folder = std::path::absolute(&folder).map_err(|error| Error::file(&folder, error))?;
     check_folder(&folder)?;
+    if let Some(array) = &options.array {
+        array::check(array, arguments.shards, &|index| part(&folder, index).exists())?;
+    }
     check(arguments, &folder)?;
     write_scripts(arguments, definition, &folder)?;
 
@@ -123,6 +130,12 @@ fn check(arguments: &Arguments, folder: &Path) -> Result<()> {
     let flags = &arguments.picture;
     flags.check()?;
     check_pictures(&arguments.output, flags.finish.layers)?;
+    if let Some(cpus) = arguments.cpus
+        && let Some(threads) = arguments.tracing.cpu.threads.count()
+        && threads > cpus
+    {
+        return Err(Error::new(format!("--threads {threads} would take more than the --cpus {cpus} of each shard")));
+    }
     arguments.tracing.cpu.threads.start()?;
     if flags.finish.denoise {
         Denoiser::load()?;
@@ -151,11 +164,16 @@ fn part(folder: &Path, index: u32) -> PathBuf {
 }
 
 fn write_scripts(arguments: &Arguments, definition: Definition, folder: &Path) -> Result<()> {
-    std::fs::create_dir_all(folder).map_err(|error| Error::file(folder, error))?;
     let program = CommandLine::new(std::env::current_exe().map_err(Error::new)?);
     let enter = CommandLine::new("cd").word(std::env::current_dir().map_err(Error::new)?).quoted();
     let shard = shard_script(arguments, definition, program.clone(), folder);
     let merge = merge_script(arguments, program, folder);
+    if merge.len() > LONGEST_MERGE_SCRIPT {
+        return Err(Error::new(
+            "the parts' paths are too long for one merge; give fewer --shards or a shorter --folder",
+        ));
+    }
+    std::fs::create_dir_all(folder).map_err(|error| Error::file(folder, error))?;
     let scripts = FileSet::default();
     for (name, body) in [("shard.sh", shard), ("merge.sh", merge)] {
         let text = [b"#!/bin/sh\n", &enter[..], SCRIPT_MARK, &body, b"\n"].concat();
@@ -172,7 +190,7 @@ fn shard_script(arguments: &Arguments, definition: Definition, program: CommandL
     let mut flags = format!(" --shard \"$shard/{}\"", arguments.shards);
     // Unless a site has set that up, Slurm does not keep a job to the CPUs that it was given.
     if let Some(cpus) = arguments.cpus
-        && !arguments.tracing.cpu.threads.is_given()
+        && arguments.tracing.cpu.threads.count().is_none()
     {
         flags += &format!(" --threads \"${{SLURM_CPUS_PER_TASK:-{cpus}}}\"");
     }
@@ -200,11 +218,11 @@ impl Queue<'_> {
     fn submit_shards(&self, options: &UserOptions, arrays: &mut Vec<Job>) -> Result<()> {
         let &Arguments { shards, cpus, .. } = self.arguments;
         let cpus = cpus.map_or("--exclusive".to_owned(), |cpus| format!("--cpus-per-task={cpus}"));
-        let array_size = if options.has_array { shards } else { ARRAY_SIZE };
+        let array_size = if options.array.is_some() { shards } else { ARRAY_SIZE };
         for first in (0..shards).step_by(array_size as usize) {
             let log = if first == 0 { "shard-%a.log".to_owned() } else { format!("shard-{first}+%a.log") };
             let mut sbatch = self.sbatch("shard", &log).word(&cpus);
-            if !options.has_array {
+            if options.array.is_none() {
                 sbatch = sbatch.word(format!("--array=0-{}", array_size.min(shards - first) - 1));
             }
             sbatch = on_cluster_of(arrays, sbatch.words(&options.for_shards)).word(self.folder.join("shard.sh"));

@@ -49,6 +49,9 @@ const SPECIAL_OPTIONS: [SpecialOption; 8] = [
     valued("wrap", 2, None, Jobs::Refused("would take the place of the scripts")),
 ];
 
+/// The short options that take no value, so that another may follow in the same word.
+const SHORT_FLAGS: [char; 6] = ['H', 'O', 'Q', 's', 'v', 'W'];
+
 impl SpecialOption {
     /// If a word is this option, whether the next word is its value.
     fn parse(&self, word: &OsStr) -> Option<bool> {
@@ -68,23 +71,25 @@ impl SpecialOption {
 pub struct UserOptions {
     pub for_shards: Vec<OsString>,
     pub for_merge: Vec<OsString>,
-    /// Whether they say which shards to run.
-    pub has_array: bool,
+    /// Which shards to run, if they say.
+    pub array: Option<String>,
 }
 
 impl UserOptions {
     pub fn sort(words: &[OsString]) -> Result<Self> {
         let mut sorted = Self::default();
-        let mut words = words.iter();
+        let mut words = words.iter().flat_map(|word| unbundled(word));
         while let Some(word) = words.next() {
             let mut option = vec![word.clone()];
             let mut goes_to = Jobs::Both;
             for special in &SPECIAL_OPTIONS {
-                let Some(has_separate_value) = special.parse(word) else { continue };
+                let Some(has_separate_value) = special.parse(&word) else { continue };
                 if has_separate_value {
-                    option.extend(words.next().cloned());
+                    option.extend(words.next());
                 }
-                sorted.has_array |= special.long == "array";
+                if special.long == "array" {
+                    sorted.array = Some(value_of(&option));
+                }
                 goes_to = special.goes_to;
             }
             if let Jobs::Refused(reason) = goes_to {
@@ -98,6 +103,29 @@ impl UserOptions {
             }
         }
         Ok(sorted)
+    }
+}
+
+/// `-v` and `-a0-3` for `-va0-3`.
+fn unbundled(word: &OsStr) -> Vec<OsString> {
+    let Some(mut letters) = word.to_str().and_then(|word| word.strip_prefix('-')) else { return vec![word.into()] };
+    let mut words = Vec::new();
+    while letters.len() > 1 && letters.starts_with(SHORT_FLAGS) {
+        let (flag, rest) = letters.split_at(1);
+        words.push(format!("-{flag}").into());
+        letters = rest;
+    }
+    words.push(format!("-{letters}").into());
+    words
+}
+
+/// The value in `--name=VALUE`, in `-nVALUE`, or in the word after the name.
+fn value_of(option: &[OsString]) -> String {
+    let word = option[0].to_string_lossy();
+    match option.get(1) {
+        Some(value) => value.to_string_lossy().into_owned(),
+        None if word.starts_with("--") => word.split_once('=').unwrap_or_default().1.to_owned(),
+        None => word["-n".len()..].to_owned(),
     }
 }
 
@@ -124,17 +152,24 @@ pub fn submit(sbatch: &CommandLine, what: &str) -> Result<Job> {
     // Left by some other use of `sbatch`, this would make an array of the merge.
     let answer = sbatch.to_command().env_remove("SBATCH_ARRAY_INX").stderr(Stdio::inherit()).output();
     let answer = answer.map_err(|error| Error::new(format!("cannot run sbatch, Slurm's submit command: {error}")))?;
-    let mut job = None;
-    for line in String::from_utf8_lossy(&answer.stdout).lines() {
-        match Job::parse(line) {
-            Some(parsed) => job = Some(parsed),
-            None => console::note(console::printable(line)),
-        }
+    let printed = String::from_utf8_lossy(&answer.stdout);
+    let mut lines: Vec<&str> = printed.lines().collect();
+    let job = answer_line(&lines).and_then(|index| Job::parse(lines.remove(index)));
+    for line in lines {
+        console::note(console::printable(line));
     }
     if !answer.status.success() {
         return Err(Error::new(format!("sbatch refused {what}")));
     }
     job.ok_or_else(|| Error::new(format!("sbatch gave no job number for {what}; see `squeue --me`")))
+}
+
+/// Which line gives the job. A banner may have a number on a line of its own too, but indented or under a label.
+fn answer_line(lines: &[&str]) -> Option<usize> {
+    let is_indented = |index: usize| lines[index].starts_with(char::is_whitespace);
+    let is_labelled = |index: usize| index > 0 && lines[index - 1].trim_end().ends_with(':');
+    let candidates = (0..lines.len()).filter(|&index| Job::parse(lines[index]).is_some());
+    candidates.min_by_key(|&index| (is_indented(index), is_labelled(index)))
 }
 
 /// A path as Slurm must be given it in a log's name, where `%` starts a pattern and a backslash turns patterns off.
