@@ -8,6 +8,9 @@ use std::f32::consts::{FRAC_PI_2, LOG2_E, PI, TAU};
 
 pub(crate) const LANES: usize = 16;
 
+/// The largest number below 1.
+pub(crate) const ONE_MINUS_EPSILON: f32 = 1.0 - f32::EPSILON / 2.0;
+
 /// Added to a small whole number, this leaves it in the lowest bits of the float.
 const INTEGER_IN_LOW_BITS: f32 = 12_582_912.0;
 

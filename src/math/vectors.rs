@@ -1,6 +1,6 @@
 //! Sixteen points, directions or colours at once.
 
-use super::lanes::{Floats, Mask, only};
+use super::lanes::{Floats, LANES, Mask, only};
 use fearless_simd::{ExtractToken, prelude::*};
 use glam::Vec3;
 use std::ops::{Add, Mul, Neg, Sub};
@@ -22,6 +22,15 @@ impl<S: Simd> Vectors<S> {
     #[inline(always)]
     pub fn splat(simd: S, vector: Vec3) -> Self {
         Self::new(Floats::splat(simd, vector.x), Floats::splat(simd, vector.y), Floats::splat(simd, vector.z))
+    }
+
+    #[inline(always)]
+    pub fn from_fn(simd: S, vector_of_lane: impl Fn(usize) -> Vec3) -> Self {
+        let mut vectors = Self::splat(simd, Vec3::ZERO);
+        for lane in 0..LANES {
+            vectors.set_lane(lane, vector_of_lane(lane));
+        }
+        vectors
     }
 
     /// The same number on every axis.

@@ -13,6 +13,7 @@ const GAUSSIAN_SIGMA: f32 = 0.5;
 const GAUSSIAN_SHARE: f32 = 0.999_664_5;
 
 /// A camera with a picture of some size behind it, in the accelerator's space.
+#[derive(Clone)]
 pub(crate) struct RayGenerator {
     origin: Vec3,
     /// Right, up and forward.
@@ -57,6 +58,21 @@ impl RayGenerator {
     /// The picture's width and height.
     pub fn size(&self) -> Vec2 {
         2.0 * self.center
+    }
+
+    pub fn position(&self) -> Vec3 {
+        self.origin
+    }
+
+    /// The angle that a pixel spans; 0 without perspective.
+    pub fn pixel_angle(&self) -> f32 {
+        if self.is_orthographic { 0.0 } else { self.pitch }
+    }
+
+    /// The width that a pixel has, as far away as a point is.
+    #[inline]
+    pub fn footprint(&self, point: Vec3) -> f32 {
+        if self.is_orthographic { self.pitch } else { self.pitch * point.distance(self.origin) }
     }
 
     pub fn forward(&self) -> Vec3 {

@@ -10,20 +10,24 @@
 //! | `bsdf`, `lights` | how surfaces scatter light, and where it comes from |
 //! | `prepared` | a scene's tables of materials, instances and lights |
 //! | `single_sided` | faces whose backs the camera sees through |
+//! | `learned` | what is known of the light: the guide, the lamps' visibility, photon maps |
 //! | `film` | sums of samples |
 //! | `wavefront` | the records that stages share: paths, queues, hits |
 //! | `integrator` | the stages, and their order |
+//! | `pilot` | learns all that, epoch by epoch |
 //! | `scheduler`, `renderer` | tiles on all cores; the public face |
 //!
-//! A sample is a function of the scene, the seed, its pixel and its number, and of nothing else.
+//! A sample is a function of the scene, the view, the seed, its pixel and its number, and of nothing else.
 
 mod bsdf;
 mod camera;
 mod film;
 mod integrator;
+mod learned;
 mod lights;
 mod medium;
 mod mesh_point;
+mod pilot;
 mod prepared;
 mod renderer;
 mod sampling;
@@ -38,4 +42,4 @@ pub use renderer::Renderer;
 pub use scheduler::Progress;
 
 /// Rises whenever a change gives a sample another value. Samples of different versions are never mixed.
-pub const SAMPLING_VERSION: u32 = 2;
+pub const SAMPLING_VERSION: u32 = 3;

@@ -3,21 +3,27 @@
 use super::camera::RayGenerator;
 use super::film::{Channels, Film, Tile};
 use super::integrator::{Integrator, PathLog, TracedPath, WaveRequest};
+use super::pilot::Learner;
 use super::prepared::PreparedScene;
 use super::scheduler::{self, Progress};
 use super::single_sided::Cutaway;
 use super::wavefront::{RenderContext, SampleRequest, WAVE_SIZE};
 use crate::math::check_memory;
-use crate::scene::{Camera, Settings, World};
+use crate::scene::{self, Camera, Settings, World};
 use crate::{Error, Result, limits};
 use glam::UVec2;
 use std::ops::ControlFlow;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// Renders one scene. It may fill any number of films, one after another or at once.
 pub struct Renderer<'a> {
     scene: PreparedScene<'a>,
     camera: Camera,
     settings: Settings,
+    /// What has been learned about this view, unless a call is using it.
+    learner: Mutex<Option<Learner>>,
+    /// In place of the seed of `settings`.
+    learning_seed: Option<u64>,
 }
 
 impl<'a> Renderer<'a> {
@@ -27,12 +33,15 @@ impl<'a> Renderer<'a> {
         settings.validate()?;
         let camera = world.scene().camera.ok_or_else(|| Error::invalid("the scene has no camera"))?;
         camera.validate()?;
-        Ok(Self { scene: PreparedScene::new(world)?, camera, settings })
+        Ok(Self { scene: PreparedScene::new(world)?, camera, settings, learner: Mutex::default(), learning_seed: None })
     }
 
     /// Looks through another camera from now on.
     pub fn set_camera(&mut self, camera: &Camera) -> Result<()> {
         camera.validate()?;
+        if self.camera != *camera {
+            *self.learner() = None;
+        }
         self.camera = *camera;
         Ok(())
     }
@@ -42,8 +51,18 @@ impl<'a> Renderer<'a> {
     pub fn set_view(&mut self, camera: &Camera, settings: &Settings) -> Result<()> {
         settings.validate()?;
         self.set_camera(camera)?;
+        if *settings != (Settings { samples: settings.samples, tone: settings.tone, ..self.settings }) {
+            *self.learner() = None;
+        }
         self.settings = *settings;
         Ok(())
+    }
+
+    /// Learns and sends photons as a render with another seed does. Two renders that agree in this differ only by
+    /// noise that no two pixels share.
+    pub(crate) fn set_learning_seed(&mut self, seed: Option<u64>) {
+        self.learning_seed = seed;
+        *self.learner() = None;
     }
 
     /// The world that it renders.
@@ -74,7 +93,9 @@ impl<'a> Renderer<'a> {
         goal: impl Fn(&Tile) -> u32 + Sync,
         report: impl Fn(Progress) -> ControlFlow<()> + Sync,
     ) -> ControlFlow<()> {
-        scheduler::add_samples(&self.context(film.size()), film, &goal, &report)
+        self.with_learner(film.size(), &mut |context, learner| {
+            scheduler::add_samples(context, learner, film, &goal, &report)
+        })
     }
 
     /// Traces a pixel's first samples exactly as a render does, and says what each met.
@@ -87,24 +108,53 @@ impl<'a> Renderer<'a> {
         limits::SAMPLES.check(samples.into())?;
         check_memory(u64::from(samples) * size_of::<TracedPath>() as u64)?;
 
-        let context = self.context(size);
-        let mut integrator = Integrator::new(&context);
         let mut paths = Vec::new();
-        for first in (0..samples).step_by(WAVE_SIZE) {
-            let numbers = first..samples.min(first + WAVE_SIZE as u32);
-            let mut log = PathLog::new(numbers.len());
-            let samples = &[SampleRequest { pixel, numbers }];
-            let request = WaveRequest { samples, with_aovs: false, log: Some(&mut log), is_cancelled: &|| false };
-            if let Some(traced) = integrator.trace(request) {
+        let _ = self.with_learner(size, &mut |context, learner| {
+            while let first = paths.len() as u32
+                && first < samples
+                && let Some(epoch) = learner.epoch(context, first, &|| false)
+            {
+                let numbers = first..samples.min(first + WAVE_SIZE as u32).min(epoch.samples.end);
+                let context = RenderContext { learned: epoch.learned, ..context.clone() };
+                let mut log = PathLog::new(numbers.len());
+                let samples = &[SampleRequest { pixel, numbers }];
+                let request = WaveRequest { log: Some(&mut log), ..WaveRequest::new(samples, &|| false) };
+                let traced = Integrator::new(&context).trace(request).expect("nothing cancels it");
                 paths.extend(log.finish(&traced));
             }
-        }
+            ControlFlow::Continue(())
+        });
         Ok(paths)
+    }
+
+    /// The learner is taken out for the work, since a lock must not be held while waiting for other threads. A call
+    /// that finds none learns the same for itself.
+    fn with_learner(
+        &self,
+        size: UVec2,
+        work: &mut dyn FnMut(&RenderContext, &mut Learner) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let known = self.learner().take().filter(|learner| learner.is_for(size));
+        let mut learner = known.unwrap_or_else(|| Learner::new(size, self.learning_seed.unwrap_or(self.settings.seed)));
+        let flow = work(&self.context(size), &mut learner);
+        *self.learner() = Some(learner);
+        flow
+    }
+
+    fn learner(&self) -> MutexGuard<'_, Option<Learner>> {
+        self.learner.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn context(&self, size: UVec2) -> RenderContext<'_> {
         let camera = RayGenerator::new(&self.camera, self.world().survey().origin(), size, self.settings.filter);
-        let cutaway = Cutaway::of_view(&self.scene, &camera, size);
-        RenderContext { scene: &self.scene, settings: self.settings, camera, cutaway }
+        RenderContext {
+            scene: &self.scene,
+            settings: self.settings,
+            cutaway: Arc::new(Cutaway::of_view(&self.scene, &camera, size)),
+            camera,
+            learned: Arc::default(),
+            tracks_chains: self.settings.integrator != scene::Integrator::Path
+                && self.scene.materials.any_casts_caustics,
+        }
     }
 }

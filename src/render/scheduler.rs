@@ -2,6 +2,7 @@
 
 use super::film::{Channels, Film, Samples, Tile};
 use super::integrator::{Integrator, WaveRequest};
+use super::pilot::Learner;
 use super::wavefront::{RenderContext, SampleRequest, WAVE_SIZE};
 use crate::limits;
 use crate::math::parallel;
@@ -26,6 +27,7 @@ pub struct Progress {
 /// See [`Renderer::add_samples`](super::Renderer::add_samples).
 pub(super) fn add_samples(
     context: &RenderContext,
+    learner: &mut Learner,
     film: &mut Film,
     goal: &(dyn Fn(&Tile) -> u32 + Sync),
     report: &(dyn Fn(Progress) -> ControlFlow<()> + Sync),
@@ -33,9 +35,29 @@ pub(super) fn add_samples(
     let size = film.size();
     let channels = film.channels();
     let goals = parallel::map_slice(film.tiles(), 64, |tile| goal(tile).min(limits::SAMPLES.most as u32));
-    let tiles = film.tiles_mut().iter_mut().zip(goals).map(|(tile, goal)| PendingTile { tile, goal });
-    let mut pending: Vec<_> = tiles.filter(|pending| pending.tile.samples < pending.goal).collect();
+    // A run that may only last a moment must still get somewhere, so learning is not cancelled before any sample.
+    let mut has_added_samples = false;
+    loop {
+        let is_cancelled = || report(Progress::default()).is_break() && has_added_samples;
+        let unfinished = film.tiles().iter().zip(&goals).filter(|&(tile, &goal)| tile.samples < goal);
+        let Some(first) = unfinished.map(|(tile, _)| tile.samples).min() else { return ControlFlow::Continue(()) };
+        let Some(epoch) = learner.epoch(context, first, &is_cancelled) else { return ControlFlow::Break(()) };
+        let tiles = film.tiles_mut().iter_mut().zip(&goals);
+        let tiles = tiles.map(|(tile, &goal)| PendingTile { tile, goal: goal.min(epoch.samples.end) });
+        let pending = tiles.filter(|pending| pending.tile.samples < pending.goal).collect();
+        fill_tiles(&RenderContext { learned: epoch.learned, ..context.clone() }, size, channels, pending, report)?;
+        has_added_samples = true;
+    }
+}
 
+/// Brings tiles to goals that lie within one epoch.
+fn fill_tiles(
+    context: &RenderContext,
+    size: UVec2,
+    channels: Channels,
+    mut pending: Vec<PendingTile>,
+    report: &(dyn Fn(Progress) -> ControlFlow<()> + Sync),
+) -> ControlFlow<()> {
     // Tiles that need few samples share a wave.
     let most_missing = pending.iter().map(PendingTile::missing).max().unwrap_or(1);
     let tiles_per_task = (WAVE_SIZE / Tile::PIXELS / most_missing as usize).max(1);
@@ -128,7 +150,7 @@ impl Scheduler<'_> {
         let integrator = idle().pop();
         let mut integrator = integrator.unwrap_or_else(|| Integrator::new(self.context));
         let with_aovs = self.channels.layers;
-        let traced = integrator.trace(WaveRequest { samples, with_aovs, log: None, is_cancelled: &is_cancelled });
+        let traced = integrator.trace(WaveRequest { with_aovs, ..WaveRequest::new(samples, &is_cancelled) });
         idle().push(integrator);
         traced
     }

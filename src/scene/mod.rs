@@ -23,7 +23,7 @@ pub use description::light::{Environment, Falloff, Light, PunctualLight, Sky, Sp
 pub use description::material::{Alpha, Glass, Material, Pbr, Relief, Surface};
 pub use description::repeat::Repeat;
 pub use description::scatter::Scatter;
-pub use description::settings::{Background, PixelFilter, Settings};
+pub use description::settings::{Background, Integrator, PixelFilter, Settings};
 pub use description::shapes::Shape;
 pub use description::sky_presets::SkyPreset;
 pub use description::texture::{Texture, TextureFilter, Textured, UvSet, Uvs, Wrap};

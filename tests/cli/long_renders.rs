@@ -253,6 +253,17 @@ fn a_stored_checkpoint_of_this_sampling_version_goes_on_to_the_bytes_of_a_single
 }
 
 #[test]
+fn a_stored_checkpoint_of_an_earlier_sampling_version_gives_its_picture_and_no_more() {
+    let sandbox = sandbox();
+    let old = std::fs::read(repository("tests/data/sampling-2.checkpoint")).unwrap();
+    sandbox.write("c", &old);
+    sandbox.expect(2, &render("--size 8x8 --samples 8 --checkpoint c")).says(&["`raywright merge`"]);
+    assert!(sandbox.read("c") == old);
+    sandbox.run(&["merge", "c", "-o", "old.exr"]);
+    assert_eq!(decode_image(&sandbox.path("old.exr")).unwrap().width(), 8);
+}
+
+#[test]
 fn a_crop_has_the_pixels_of_the_whole_picture() {
     let sandbox = sandbox();
     for goal in ["", "--noise 0.2"] {

@@ -39,7 +39,7 @@ fn samples_have_the_values_of_their_sampling_version() {
         "--samples 4 --filter box --background environment
          -D render.bounces=2 -D environment.strength=2 -D camera.aperture=0",
     );
-    assert_eq!((SAMPLING_VERSION, with_layers, with_sky), (2, 0x4485_e5be_6da5_7b27, 0x98a1_43ac_7b7d_8627));
+    assert_eq!((SAMPLING_VERSION, with_layers, with_sky), (3, 0x99ef_ab5e_201d_9133, 0x4a1c_784e_7aa4_e58e));
 }
 
 #[test]

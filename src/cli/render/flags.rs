@@ -8,7 +8,7 @@ use raywright::glam::UVec2;
 use raywright::jobs::{self, Crop, Finish, Plan, Turntable};
 use raywright::math::Isa;
 use raywright::picture::ToneCurve;
-use raywright::scene::{Background, PixelFilter, Settings};
+use raywright::scene::{Background, Integrator, PixelFilter, Settings};
 use raywright::{Error, Result};
 use std::time::Duration;
 
@@ -40,6 +40,9 @@ pub struct PictureFlags {
     /// How samples are spread over a pixel
     #[arg(long, value_name = "NAME")]
     filter: Option<PixelFilter>,
+    /// How light is found
+    #[arg(long, value_name = "NAME")]
+    integrator: Option<Integrator>,
     /// Limit what indirect light adds to a sample: it removes fireflies, and some light with them
     #[arg(long, value_name = "RADIANCE", value_parser = parse_positive)]
     clamp: Option<f32>,
@@ -101,6 +104,7 @@ impl PictureFlags {
         }
         settings.seed = self.seed.unwrap_or(settings.seed);
         settings.filter = self.filter.unwrap_or(settings.filter);
+        settings.integrator = self.integrator.unwrap_or(settings.integrator);
         settings.clamp = self.clamp.or(settings.clamp);
         settings.background = self.background.unwrap_or(settings.background);
         settings.validate()?;

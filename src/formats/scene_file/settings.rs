@@ -6,7 +6,7 @@ use super::table::{Keys, table};
 use super::values::{Choice, Color, Number, Positive, Whole, narrow};
 use crate::accel::{self, PlaneStrategy, Structure};
 use crate::picture::{Tone, ToneCurve};
-use crate::scene::{Background, PixelFilter, Settings, parse_color};
+use crate::scene::{Background, Integrator, PixelFilter, Settings, parse_color};
 use serde_json::{Value as Json, json};
 
 table! {
@@ -24,6 +24,8 @@ table! {
         seed: Whole<0>,
         /// The most radiance that indirect light may add to a sample. It removes fireflies, and some light with them.
         clamp: Positive,
+        /// How light is found. Default: "guided".
+        integrator: Choice<Integrator>,
         /// What the camera sees where it meets nothing: a colour, "transparent" or "environment" (the default).
         background: Background,
         /// Whether shadows on shadow catchers fade out towards the picture's edges. Default: false.
@@ -67,6 +69,7 @@ impl RenderTable {
             bounces: defaults.bounces,
             glass_bounces: defaults.glass_bounces,
             filter: self.filter.unwrap_or(defaults.filter),
+            integrator: self.integrator.unwrap_or(defaults.integrator),
             seed: self.seed.unwrap_or(defaults.seed),
             clamp: self.clamp.map(|clamp| clamp as f32).or(defaults.clamp),
             background: self.background.unwrap_or(defaults.background),

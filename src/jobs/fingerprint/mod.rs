@@ -25,6 +25,7 @@ impl Fingerprint {
             bounces,
             glass_bounces,
             filter,
+            integrator,
             seed,
             clamp,
             background,
@@ -37,6 +38,7 @@ impl Fingerprint {
         fingerprint.add("size", size);
         fingerprint.add("bounces", &glam::UVec2::new(*bounces, *glass_bounces));
         fingerprint.add("filter", filter);
+        fingerprint.add("integrator", &(*integrator == crate::scene::Integrator::Path).then_some(true));
         fingerprint.add("seed", seed);
         fingerprint.add("clamp", clamp);
         fingerprint.add("background", background);

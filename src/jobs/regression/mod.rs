@@ -79,13 +79,13 @@ impl Case {
         }
         let scene = furnished(loaded, options.isa)?;
         let world = World::for_camera(&scene, &camera_of(&scene)?, options.isa)?;
-        self.hold_against(stored, &Renderer::new(&world)?, &scene.settings, options)
+        self.hold_against(stored, &mut Renderer::new(&world)?, &scene.settings, options)
     }
 
     fn hold_against(
         &self,
         stored: Result<Option<Reference>>,
-        renderer: &Renderer,
+        renderer: &mut Renderer,
         settings: &Settings,
         options: Options,
     ) -> Result<Entry> {
@@ -94,7 +94,11 @@ impl Case {
         let comparable = reference.filter(|reference| reference.estimate.picture.size == settings.size);
         let own = settings.samples;
         let samples = comparable.map_or(own, |old| old.estimate.samples);
+        // Pixels share the noise of photons, which the statistics would take for a change. So that noise is kept.
+        let other_seed = comparable.and_then(|old| Some(old.sampling?.seed)).filter(|&seed| seed != settings.seed);
+        renderer.set_learning_seed(other_seed);
         let result = render(renderer, samples, settings, options)?;
+        renderer.set_learning_seed(None);
         let judgement = match &stored {
             Ok(Some(reference)) => Judgement::of(reference, &result, self.false_alarm_rate),
             Ok(None) => Judgement::NoReference,
@@ -102,7 +106,9 @@ impl Case {
         };
         let is_only_noise = matches!(judgement, Judgement::Analysed(Analysis { change: None, .. }));
         let status = match options.mode {
-            Mode::Update if samples != own => self.store(&render(renderer, own, settings, options)?)?,
+            Mode::Update if samples != own || other_seed.is_some() => {
+                self.store(&render(renderer, own, settings, options)?)?
+            }
             Mode::Update if reference != Some(&result) => self.store(&result)?,
             Mode::Exact if samples != own => Status::Failed,
             _ if matches!(judgement, Judgement::Identical) => Status::Passed,

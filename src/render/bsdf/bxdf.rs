@@ -30,6 +30,12 @@ pub(crate) trait Bxdf<S: Simd> {
         false
     }
 
+    /// The share of its samples that go to a diffuse lobe, if it has one. A guide may take its part of those.
+    #[inline(always)]
+    fn diffuse_share(&self) -> Option<Floats<S>> {
+        None
+    }
+
     /// The lanes that one can see through, so that the background shows in place of the sky.
     #[inline(always)]
     fn is_clear(&self, simd: S) -> Mask<S> {

@@ -121,6 +121,15 @@ impl<S: Simd> Bxdf<S> for Dielectric<S> {
 }
 
 impl<S: Simd> Dielectric<S> {
+    /// All that goes through where the glass is smooth, and nothing where it is rough.
+    #[inline(always)]
+    pub fn refract(&self) -> BsdfSample<S> {
+        let one = Floats::splat(self.eta.simd, 1.0);
+        let sample = self.sample(one, [one * 0.5; 2]);
+        let transmittance = 1.0 - FresnelDielectric::new(self.ggx.wo.z, self.eta).reflectance;
+        BsdfSample { weight: sample.weight * only(self.ggx.is_delta(), transmittance), ..sample }
+    }
+
     /// The weight and pdf of a direction that a microfacet reflects or lets through.
     #[inline(always)]
     fn weigh(&self, wm: Vectors<S>, wi: Vectors<S>, is_transmitted: Mask<S>, reflectance: Floats<S>) -> BsdfSample<S> {

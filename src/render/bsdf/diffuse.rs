@@ -37,4 +37,9 @@ impl<S: Simd> Bxdf<S> for Diffuse<S> {
         let z = (1.0 - u[0]).sqrt();
         BsdfSample::reflected(Vectors::new(x, y, z), self.reflectance, z * FRAC_1_PI)
     }
+
+    #[inline(always)]
+    fn diffuse_share(&self) -> Option<Floats<S>> {
+        Some(Floats::splat(self.reflectance.x.simd, 1.0))
+    }
 }

@@ -69,6 +69,13 @@ macro_rules! bsdfs {
                 }
 
                 #[inline(always)]
+                pub fn diffuse_share(&self) -> Option<Floats<S>> {
+                    match self {
+                        $(Self::$name(bxdf) => bxdf.diffuse_share(),)+
+                    }
+                }
+
+                #[inline(always)]
                 pub fn is_clear(&self, simd: S) -> Mask<S> {
                     match self {
                         $(Self::$name(bxdf) => bxdf.is_clear(simd),)+

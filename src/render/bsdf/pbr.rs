@@ -111,6 +111,15 @@ impl<S: Simd> Bxdf<S> for Layered<S> {
         let BsdfEval { value, pdf } = self.eval(wi);
         BsdfSample::reflected(wi, (value * (1.0 / pdf)).only(pdf.simd_gt(0.0)), pdf)
     }
+
+    #[inline(always)]
+    fn diffuse_share(&self) -> Option<Floats<S>> {
+        let mut share = 1.0 - self.specular.pmf;
+        if let Some(coat) = &self.coat {
+            share -= coat.pmf;
+        }
+        Some(saturate(share))
+    }
 }
 
 impl<S: Simd> Layered<S> {

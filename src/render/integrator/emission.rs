@@ -1,10 +1,11 @@
 //! Stage: adds the light of the lamps that rays have hit, weighed against sampling them.
 
-use crate::math::lanes::{LANES, only};
+use crate::math::Vectors;
+use crate::math::lanes::{Floats, LANES, only};
 use crate::math::record::{Record, record};
 use crate::render::lights::{LightSampleContext, SeenTriangles, emitting_side};
 use crate::render::sampling::power_heuristic;
-use crate::render::wavefront::{HitBatch, HitBlock, SampleRadiance};
+use crate::render::wavefront::{ChainLanes, FoundLight, HitBatch, HitBlock, SampleRadiance, has, history};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::Vec3;
@@ -16,8 +17,10 @@ record! {
         emission: Vec3,
         /// See [`emitting_side`].
         side: f32,
-        distance: f32,
-        /// With which the light tree would have picked the triangle at the path's last vertex.
+        /// See [`crate::render::learned::brightness`].
+        brightness: f32,
+        /// With which the light tree would have picked the triangle at the path's last vertex or, if it has only gone
+        /// through glass since, at its anchor.
         pmf: f32,
     }
 }
@@ -33,11 +36,24 @@ pub(super) fn add_lamps<S: Simd>(simd: S, batch: &HitBatch, radiance: &mut Sampl
         let paths = hits.paths(simd);
         let rays = hits.rays(simd);
 
-        let triangles = SeenTriangles::new(rays.origin, emitters.corners);
+        let mut from = rays.origin;
+        let mut distance = Floats::from_fn(simd, |lane| hits.hit(lane).t);
+        let mut chains = None;
+        if has(paths.history, history::IS_CAUSTIC | history::IS_STRAIGHT).any_true() {
+            let anchor = chains.insert(ChainLanes::of(simd, &hits)).origin;
+            let is_straight = has(paths.history, history::IS_STRAIGHT);
+            from = Vectors::select(is_straight, anchor, from);
+            distance = is_straight.select((rays.origin + rays.direction * distance - anchor).length(), distance);
+        }
+        let triangles = SeenTriangles::new(from, emitters.corners);
         let cos_light = -rays.direction.dot(triangles.normal);
-        let light_pdf = only(emitters.pmf.simd_gt(0.0), emitters.pmf * triangles.pdf(emitters.distance, cos_light));
-        let is_emitting_side = (cos_light * emitters.side).simd_ge(0.0);
-        let mis_weight = only(is_emitting_side, power_heuristic(paths.pdf, light_pdf));
+        let pdf = only(emitters.pmf.simd_gt(0.0), emitters.pmf * triangles.pdf(distance, cos_light));
+        let light = FoundLight { distance, pdf, brightness: emitters.brightness };
+        let mis_weight = match &chains {
+            Some(chains) => chains.weigh(&hits, &paths, &light),
+            None => power_heuristic(paths.pdf, pdf),
+        };
+        let mis_weight = only((cos_light * emitters.side).simd_ge(0.0), mis_weight);
         let arriving = batch.context.clamp(paths.throughput * emitters.emission * mis_weight, paths.depth);
         radiance.add_block(&hits.block, paths.slot, arriving);
     }
@@ -52,19 +68,31 @@ fn emitter_hit<S: Simd>(simd: S, hits: &HitBlock, lane: usize) -> EmitterHit {
     let transform = &hits.placement(lane).transform;
 
     let mut pmf = 0.0;
-    if !path.is_delta()
+    let is_straight = path.history & history::IS_STRAIGHT != 0;
+    if (!path.is_delta() || is_straight)
         && !material.unlit
         && let Some(tree) = &hits.batch.scene.lights.lamps
     {
-        let origin = hits.batch.rays[hits.block.index(lane)].origin;
-        pmf = tree.pmf(simd, hit.path, hit.triangle, LightSampleContext::new(origin, path.normal));
+        let context = if is_straight {
+            let chain = &hits.batch.chains[path.slot as usize];
+            LightSampleContext::new(chain.origin, chain.normal)
+        } else {
+            LightSampleContext::new(hits.batch.rays[hits.block.index(lane)].origin, path.normal)
+        };
+        let mut factors = None;
+        if let Some(visibility) = &hits.batch.context.learned.visibility {
+            factors = Some(visibility.at(&context.splat(simd))[0]);
+        }
+        pmf = tree.pmf(simd, hit.path, hit.triangle, context, factors);
     }
     let to_world = transform.affine();
+    let emission = point.emission(material);
     EmitterHit {
         corners: point.corners().map(|corner| to_world.transform_point3a(corner).into()),
-        emission: point.emission(material),
+        emission,
         side: emitting_side(material, transform.handedness),
-        distance: hit.t,
+        // Photons do not come from unlit surfaces.
+        brightness: if material.unlit { 0.0 } else { emission.element_sum() / 3.0 },
         pmf,
         ..Default::default()
     }

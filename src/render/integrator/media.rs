@@ -1,10 +1,10 @@
-//! Stage: finds the media on both sides of the glass that rays have met, and the one that the camera is in.
+//! Stage: finds the media on both sides of the glass that rays have met, and the one that a path starts in.
 
 use crate::accel::{Hit, Query, Ray, RayBatch, Tracer};
 use crate::render::bsdf::BsdfKind;
 use crate::render::medium::{Closure, MediumCrossing, MediumStacks};
 use crate::render::prepared::{PlacementCache, PreparedScene};
-use crate::render::wavefront::{AllHits, ClassifiedHits, Coincidences, PathState, RayQueue, RenderContext};
+use crate::render::wavefront::{AllHits, ClassifiedHits, Coincidences, PathState, RayQueue, RenderContext, Sight};
 use glam::Vec3;
 
 /// Upwards, to find the surface of a liquid, and askew, to miss the edges of tidy models.
@@ -15,42 +15,44 @@ const MOST_FACES: usize = 1024;
 /// The stage's working memory.
 #[derive(Default)]
 pub(super) struct MediumTracker<'a> {
-    probes: Vec<Ray>,
+    ways_out: Vec<Ray>,
     first_opaque_hits: Vec<Hit>,
     all_hits: AllHits,
     cache: PlacementCache<'a>,
 }
 
 impl<'a> MediumTracker<'a> {
-    /// Puts the camera's paths into the solids that they start in.
+    /// Puts paths from the camera or from lights into the solids that they start in.
     pub fn start(
         &mut self,
         context: &RenderContext<'a>,
         tracer: &mut Tracer,
         stacks: &mut MediumStacks,
         paths: &mut RayQueue<PathState>,
+        sight: Sight,
     ) {
         let scene = context.scene;
+        let is_camera = sight == Sight::Camera;
         stacks.clear();
         if !scene.materials.any_is_solid {
             return;
         }
-        self.probes.clear();
-        let probe_of = |ray: &Ray| Ray::new(ray.origin + ray.direction * ray.tmin, WAY_OUT);
-        match context.camera.common_start() {
-            Some(start) => self.probes.push(Ray::new(start, WAY_OUT)),
-            None => self.probes.extend(paths.rays().iter().map(probe_of)),
+        self.ways_out.clear();
+        let way_out_of = |ray: &Ray| Ray::new(ray.origin + ray.direction * ray.tmin, WAY_OUT);
+        match context.camera.common_start().filter(|_| is_camera) {
+            Some(start) => self.ways_out.push(Ray::new(start, WAY_OUT)),
+            None => self.ways_out.extend(paths.rays().iter().map(way_out_of)),
         }
         let is_opaque = |_: usize, hit: &Hit| !scene.bounds_a_solid(hit);
-        self.first_opaque_hits.resize(self.probes.len(), Hit::MISS);
-        let batch = RayBatch::new(Query::Closest, &self.probes, &mut self.first_opaque_hits);
+        self.first_opaque_hits.resize(self.ways_out.len(), Hit::MISS);
+        let batch = RayBatch::new(Query::Closest, &self.ways_out, &mut self.first_opaque_hits);
         tracer.run(RayBatch { filter: Some(&is_opaque), ..batch });
         // Camera rays would never find the way out of a solid that is hidden from them.
-        let is_on_solid =
-            |_: usize, hit: &Hit| scene.bounds_a_solid(hit) && !scene.placements.inherited(hit.path).hidden_from_camera;
-        let faces = self.all_hits.trace(tracer, &self.probes, MOST_FACES, &is_on_solid);
+        let is_hidden = |hit: &Hit| is_camera && scene.placements.inherited(hit.path).hidden_from_camera;
+        let is_on_solid = |_: usize, hit: &Hit| scene.bounds_a_solid(hit) && !is_hidden(hit);
+        let faces = self.all_hits.trace(tracer, &self.ways_out, MOST_FACES, &is_on_solid);
 
-        // Each probe is followed backwards, from the air outside.
+        // Each way out is followed backwards, from the air outside.
         let stack_at_start = |(faces, first_opaque): (&Vec<Hit>, &Hit)| {
             let mut stack = MediumStacks::AIR;
             for hit in faces.iter().rev() {

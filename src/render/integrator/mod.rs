@@ -1,37 +1,42 @@
 //! The wavefront path tracer: a list of stages, each over all the paths of a wave.
 //!
-//! Stages share the records of [`super::wavefront`], and know nothing of each other.
+//! Stages share the records of [`super::wavefront`], and know nothing of each other. `finder` strings together those
+//! that take rays to their hits, for paths, `probes` and `photons` alike.
 
 mod absorb;
 mod aov;
 mod catcher;
+mod chain;
 mod classify;
 mod coincide;
 mod emission;
 mod escape;
+mod finder;
 mod generate;
 mod inspect;
 mod intersect;
 mod media;
+mod photons;
+mod probes;
+mod record;
 mod shade;
 mod shadows;
 
 pub(super) use inspect::PathLog;
 pub use inspect::{PathVertex, TracedPath};
+pub(super) use photons::{PhotonTarget, PhotonTracer};
+pub(super) use record::{RayRecord, RecordedRay};
 
 use super::film::{Aov, Samples};
-use super::medium::MediumStacks;
 use super::wavefront::{
-    ClassifiedHits, Coincidences, HitBatch, PathRays, PathState, RayQueue, RenderContext, SampleIds, SampleRadiance,
-    SampleRequest, ShadowRays, WAVE_SIZE,
+    Chain, PathState, RayQueue, RenderContext, SampleRadiance, SampleRequest, ShadowRays, Sight, WAVE_SIZE,
 };
-use crate::accel::{Hit, Query, Tracer};
+use crate::accel::Query;
 use crate::math::with_simd;
 use catcher::ShadowCatcher;
-use classify::Classifier;
-use coincide::CoincidenceResolver;
 use fearless_simd::prelude::*;
-use media::MediumTracker;
+use finder::HitFinder;
+use probes::Probes;
 use shadows::GlassShadows;
 
 /// Long paths ask this often whether they are still wanted.
@@ -44,70 +49,56 @@ pub(super) struct WaveRequest<'a> {
     pub with_aovs: bool,
     /// Where to write down every vertex.
     pub log: Option<&'a mut PathLog>,
+    /// Where to write down every ray.
+    pub record: Option<&'a mut RayRecord>,
     pub is_cancelled: &'a dyn Fn() -> bool,
+}
+
+impl<'a> WaveRequest<'a> {
+    /// For the samples' colours alone.
+    pub fn new(samples: &'a [SampleRequest], is_cancelled: &'a dyn Fn() -> bool) -> Self {
+        Self { samples, with_aovs: false, log: None, record: None, is_cancelled }
+    }
 }
 
 /// One thread's working memory.
 pub(super) struct Integrator<'a> {
-    context: &'a RenderContext<'a>,
-    tracer: Tracer<'a>,
-    stages: StageMemory<'a>,
-    records: WaveRecords<'a>,
-}
-
-/// What single stages keep from round to round.
-#[derive(Default)]
-struct StageMemory<'a> {
-    coincide: CoincidenceResolver<'a>,
-    classify: Classifier<'a>,
-    media: MediumTracker<'a>,
-}
-
-/// What stages hand to each other.
-struct WaveRecords<'a> {
-    ids: SampleIds,
+    finder: HitFinder<'a>,
     paths: RayQueue<PathState>,
     next_paths: RayQueue<PathState>,
-    hits: Vec<Hit>,
-    near_ties: Vec<u32>,
-    coincidences: Coincidences,
-    classified: ClassifiedHits<'a>,
-    media: MediumStacks,
+    /// By slot.
+    chains: Vec<Chain>,
     shadow_rays: ShadowRays,
+    /// Made when a shadow ray first meets glass.
+    probes: Option<Probes>,
 }
 
 impl<'a> Integrator<'a> {
     pub fn new(context: &'a RenderContext<'a>) -> Self {
-        let records = WaveRecords {
-            ids: SampleIds::default(),
+        Self {
+            finder: HitFinder::new(context),
             paths: RayQueue::new(WAVE_SIZE),
             next_paths: RayQueue::new(WAVE_SIZE),
-            hits: vec![Hit::MISS; WAVE_SIZE],
-            near_ties: Vec::new(),
-            coincidences: Coincidences::default(),
-            classified: ClassifiedHits::default(),
-            media: MediumStacks::default(),
+            chains: bytemuck::zeroed_vec(if context.tracks_chains { WAVE_SIZE } else { 0 }),
             shadow_rays: ShadowRays::new(),
-        };
-        Self { context, tracer: context.scene.world.accelerator().tracer(), stages: StageMemory::default(), records }
+            probes: None,
+        }
     }
 
     /// Traces a wave of samples to their ends. `None` if it was cancelled.
     pub fn trace(&mut self, request: WaveRequest) -> Option<Samples> {
-        with_simd!(self.context.scene.world.accelerator().isa(), simd => self.run_stages(simd, request))
+        with_simd!(self.finder.context.scene.world.accelerator().isa(), simd => self.run_stages(simd, request))
     }
 
     fn run_stages<S: Simd>(&mut self, simd: S, mut request: WaveRequest) -> Option<Samples> {
-        let Self { context, tracer, stages, records } = self;
-        let WaveRecords { ids, paths, next_paths, hits, near_ties, coincidences, classified, media, shadow_rays } =
-            records;
+        let context = self.finder.context;
         let scene = context.scene;
-
-        generate::camera_rays(simd, context, request.samples, ids, paths);
-        stages.media.start(context, tracer, media, paths);
-        let mut radiance = SampleRadiance::new(ids.count());
-        let mut aovs = if request.with_aovs { vec![Aov::MISS; ids.count()] } else { Vec::new() };
-        let mut ray_count = 0;
+        generate::camera_rays(simd, context, request.samples, &mut self.finder.ids, &mut self.paths);
+        self.finder.start(&mut self.paths, Sight::Camera);
+        self.finder.ray_count = 0;
+        let slots = self.finder.ids.count();
+        let mut radiance = SampleRadiance::new(slots);
+        let mut aovs = if request.with_aovs { vec![Aov::MISS; slots] } else { Vec::new() };
 
         for round in 1.. {
             if round % ROUNDS_PER_CHECK == 0 && (request.is_cancelled)() {
@@ -115,61 +106,73 @@ impl<'a> Integrator<'a> {
             }
             let is_from_camera = round == 1;
             // A path's last ray only looks for light. With no lamps, all that matters is whether it reaches the sky.
-            let is_last = paths.payloads().iter().all(|path| path.bounces >= context.settings.bounces);
+            let paths = self.paths.payloads();
+            let is_last = paths.iter().all(|path| path.bounces >= context.settings.bounces);
             let only_sky_counts = is_last
                 && !scene.materials.any_emits
                 && request.log.is_none()
-                && !paths.payloads().iter().any(|path| path.sees_background.is_set());
+                && request.record.is_none()
+                && !paths.iter().any(|path| path.sees_background.is_set());
             if paths.is_empty() || (only_sky_counts && scene.lights.sky.is_black()) {
                 break;
             }
             let query = if only_sky_counts { Query::Any } else { Query::Closest };
+            self.finder.find(simd, &mut self.paths, if is_from_camera { Sight::Camera } else { Sight::All }, query);
 
-            let hits = &mut hits[..paths.rays().len()];
-            let rays = PathRays { context, scene, ids, queue: paths, is_from_camera };
-            intersect::trace(&rays, tracer, query, hits, near_ties);
-            ray_count += hits.len();
-            stages.coincide.resolve(simd, &rays, tracer, near_ties, hits, coincidences);
-            stages.classify.classify(simd, &rays, hits, query, classified);
-            stages.media.cross(scene, media, paths, hits, coincidences, classified);
-            if scene.materials.any_absorbs {
-                absorb::attenuate(simd, media, paths, hits);
-            }
-
-            let batch = HitBatch {
-                context,
-                scene,
-                is_from_camera,
-                rays: paths.rays(),
-                paths: paths.payloads(),
-                hits,
-                coincidences,
-                classified,
-                media,
-            };
+            let batch = self.finder.batch(&self.paths, &self.chains);
             if let Some(log) = &mut request.log {
                 log.record(&batch);
+            }
+            if let Some(record) = &mut request.record {
+                record.record(&batch, &radiance);
             }
             if is_from_camera && request.with_aovs {
                 aov::record(simd, &batch, &mut aovs);
             }
             escape::add_sky(simd, &batch, &mut radiance);
             emission::add_lamps(simd, &batch, &mut radiance);
-
-            if !classified.catchers.is_empty() {
-                let mut catcher = ShadowCatcher::sample_lights(simd, &batch, ids.count(), shadow_rays);
-                let unoccluded = &mut catcher.unoccluded;
-                ray_count += shadows::trace(context, tracer, ids, shadow_rays, GlassShadows::Clear, unoccluded);
-                catcher.resolve(simd, &batch, ids, &mut radiance);
+            if is_from_camera && let Some(record) = &mut request.record {
+                record.record_seen_emission(&batch, &radiance);
+            }
+            if !batch.classified.catchers.is_empty() {
+                self.catch_shadows(simd, &mut radiance);
             }
 
-            next_paths.clear();
+            self.next_paths.clear();
             if !is_last {
-                shade::scatter(simd, &batch, shadow_rays, next_paths);
-                ray_count += shadows::trace(context, tracer, ids, shadow_rays, GlassShadows::Opaque, &mut radiance);
+                let batch = self.finder.batch(&self.paths, &self.chains);
+                shade::scatter(simd, &batch, &mut self.shadow_rays, &mut self.next_paths);
+                self.finder.extend_chains(&self.paths, &mut self.chains);
+                self.add_direct_light(simd, &mut radiance);
             }
-            std::mem::swap(paths, next_paths);
+            std::mem::swap(&mut self.paths, &mut self.next_paths);
         }
-        Some(Samples { colors: radiance.finish(), aovs, rays: ray_count as u64 })
+        Some(Samples { colors: radiance.finish(), aovs, rays: self.finder.ray_count as u64 })
+    }
+
+    fn catch_shadows<S: Simd>(&mut self, simd: S, radiance: &mut SampleRadiance) {
+        let batch = self.finder.batch(&self.paths, &self.chains);
+        let mut catcher = ShadowCatcher::sample_lights(simd, &batch, self.finder.ids.count(), &mut self.shadow_rays);
+        self.trace_shadow_rays(GlassShadows::Clear, &mut catcher.unoccluded);
+        catcher.resolve(simd, &self.finder.batch(&self.paths, &self.chains), &self.finder.ids, radiance);
+    }
+
+    /// Traces the round's shadow rays. Their probes replace the finder's hits.
+    fn add_direct_light<S: Simd>(&mut self, simd: S, radiance: &mut SampleRadiance) {
+        let glass = if self.finder.context.tracks_chains { GlassShadows::Probed } else { GlassShadows::Opaque };
+        self.trace_shadow_rays(glass, radiance);
+        if !self.shadow_rays.to_photons.is_empty() {
+            let HitFinder { context, tracer, ray_count, .. } = &mut self.finder;
+            *ray_count += shadows::trace_to_photons(context, tracer, &mut self.shadow_rays, radiance);
+        }
+        for rays in self.shadow_rays.behind_glass.iter().filter(|rays| !rays.is_empty()) {
+            let probes = self.probes.get_or_insert_with(Probes::new);
+            probes.trace(simd, &mut self.finder, self.paths.payloads(), rays, radiance);
+        }
+    }
+
+    fn trace_shadow_rays(&mut self, glass: GlassShadows, radiance: &mut SampleRadiance) {
+        let HitFinder { context, tracer, ids, ray_count, .. } = &mut self.finder;
+        *ray_count += shadows::trace(context, tracer, ids, &mut self.shadow_rays, glass, radiance);
     }
 }

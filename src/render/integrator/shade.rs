@@ -1,4 +1,4 @@
-//! Stage: at each hit, a shadow ray to each kind of light, and a scattered ray that may go on.
+//! Stage: at each hit, a shadow ray to each kind of light and to a photon, and a scattered ray that may go on.
 
 use crate::math::lanes::LANES;
 use crate::render::bsdf::BsdfKind;
@@ -46,8 +46,16 @@ fn scatter_block<S: Simd>(
                 shadow_rays.push(light_kind, &vertex.paths, &vertex.connect(light_kind, &light));
             }
         }
+        if let Some(caustics) = &hits.batch.context.learned.caustics
+            && let Some(to_photons) = vertex.gather(caustics)
+        {
+            shadow_rays.push_to_photons(&vertex.paths, &to_photons);
+        }
     }
 
-    let scattered = vertex.scatter();
+    let scattered = match &hits.batch.context.learned.guide {
+        Some(guide) => vertex.scatter_guided(simd, guide),
+        None => vertex.scatter(),
+    };
     next_paths.push(scattered.goes_on, &scattered.rays, &scattered.paths);
 }

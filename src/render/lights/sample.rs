@@ -54,4 +54,14 @@ pub(crate) struct LightSample<S: Simd> {
     pub weight: Vectors<S>,
     /// Per solid angle. Infinite for a light that no scattered ray can find.
     pub pdf: Floats<S>,
+    /// One over the distance at which it has faded out; 0 if it never does.
+    pub inverse_range: Floats<S>,
+}
+
+/// From 1 at a light to 0 at its range, as KHR_lights_punctual advises.
+#[inline(always)]
+pub(crate) fn range_window<S: Simd>(inverse_range: Floats<S>, distance: Floats<S>) -> Floats<S> {
+    let share = distance * inverse_range;
+    let squared = share * share;
+    (1.0 - squared * squared).max(0.0)
 }

@@ -56,6 +56,10 @@ impl SkyLight {
         matches!(self, Self::Uniform(Vec3::ZERO))
     }
 
+    pub fn can_sample(&self) -> bool {
+        matches!(self, Self::Image(SkyImage { distribution: Some(_), .. }))
+    }
+
     /// `wi` are unit vectors towards the sky.
     #[simd]
     pub fn eval<S: Simd>(&self, simd: S, wi: Vectors<S>) -> SkyEval<S> {
@@ -92,7 +96,7 @@ impl SkyLight {
         let wi = Vectors::new(sin_theta * sin_phi, cos_theta, -sin_theta * cos_phi);
         let pdf = per_solid_angle(distribution.pdf(&rows, &columns), sin_theta);
         let weight = image.radiance(&image.cells(across, down)) * only(pdf.simd_gt(0.0), 1.0 / pdf);
-        Some(LightSample { wi, target: None, weight, pdf })
+        Some(LightSample { wi, target: None, weight, pdf, inverse_range: Floats::splat(pdf.simd, 0.0) })
     }
 }
 

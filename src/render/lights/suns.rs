@@ -85,7 +85,8 @@ impl Suns {
             let on_disc = Frame::from_z(wi).to_world(Vectors::new(x, y, 1.0 - drop));
             wi = Vectors::select(has_disc, on_disc, wi);
         }
-        LightSample { wi, target: None, weight, pdf: Floats::splat(simd, f32::INFINITY) }
+        let pdf = Floats::splat(simd, f32::INFINITY);
+        LightSample { wi, target: None, weight, pdf, inverse_range: Floats::splat(simd, 0.0) }
     }
 }
 

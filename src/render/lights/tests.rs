@@ -90,12 +90,13 @@ fn check_tree<S: Simd>(simd: S) {
     let mut rng = fastrand::Rng::with_seed(8);
     for _ in 0..4096 {
         let u = [0; 2].map(|_| Floats::from_fn(simd, |_| rng.f32()));
-        let targets = tree.sample(simd, &scene, &context.splat(simd), u, Ints::from_fn(simd, |_| rng.u32(..))).target;
+        let targets =
+            tree.sample(simd, &scene, &context.splat(simd), u, Ints::from_fn(simd, |_| rng.u32(..)), None).target;
         for target in (0..LANES).map(|lane| targets.unwrap().lane(lane) + 0.5) {
             counts[(target.y / 100.0) as usize * COUNT + (target.x / 2.0) as usize] += 1.0;
         }
     }
-    let pmf = |lamp: usize| tree.pmf(simd, (lamp / COUNT) as u64, (lamp % COUNT) as u32, context);
+    let pmf = |lamp: usize| tree.pmf(simd, (lamp / COUNT) as u64, (lamp % COUNT) as u32, context, None);
     let expected: Vec<_> = (0..3 * COUNT).map(|lamp| f64::from(pmf(lamp)) * (4096 * LANES) as f64).collect();
     assert_fits("light tree", &counts, &expected);
 }

@@ -5,7 +5,10 @@
 use super::shells::Closure;
 use super::solid::{Boundary, Filling, Solid, SolidId};
 use crate::math::DAabb;
+use crate::math::Vectors;
+use crate::math::lanes::Ints;
 use crate::math::record::{Flag, record};
+use fearless_simd::prelude::*;
 use foldhash::HashMap;
 use glam::DVec3;
 
@@ -79,6 +82,12 @@ pub(crate) struct MediumStacks {
 impl MediumStacks {
     /// The empty stack.
     pub const AIR: u32 = 0;
+
+    /// The absorption in each lane's stack.
+    #[inline(always)]
+    pub fn absorptions<S: Simd>(&self, stacks: Ints<S>) -> Vectors<S> {
+        Vectors::from_fn(stacks.simd, |lane| self.filling(stacks[lane]).absorption)
+    }
 
     /// Forgets every stack.
     pub fn clear(&mut self) {

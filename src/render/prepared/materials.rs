@@ -1,7 +1,7 @@
 //! A scene's materials, with what the stages need to know of each.
 
 use crate::math::as_key;
-use crate::render::bsdf::BsdfKind;
+use crate::render::bsdf::{BsdfKind, CLEAR_ROUGHNESS};
 use crate::render::medium::Filling;
 use crate::scene::{Inherited, Material, Relief, Scene, Surface};
 use foldhash::HashMap;
@@ -15,6 +15,8 @@ pub(crate) struct MaterialFlags {
     /// Some of its hits are shaded as glass.
     pub transmits_in_part: bool,
     pub catches_shadows: bool,
+    /// It is metal all over, and smooth enough to cast caustics.
+    pub is_mirror: bool,
 }
 
 /// The scene's materials and, last, the one for faces that have none.
@@ -24,6 +26,7 @@ pub(crate) struct Materials {
     /// `None` for a material that bounds no solid.
     pub filling_ids: Vec<Option<u32>>,
     pub any_transmits: bool,
+    pub any_casts_caustics: bool,
     pub any_is_solid: bool,
     /// Whether any is a lamp, or unlit.
     pub any_emits: bool,
@@ -42,7 +45,8 @@ impl Materials {
         let fillings = || all.iter().filter_map(Filling::of);
         Self {
             filling_ids: filling_ids(&all),
-            any_transmits: flags.iter().any(|flags| flags.transmits_in_part || flags.bsdf.flags().transmits),
+            any_transmits: flags.iter().any(|flags| flags.transmits()),
+            any_casts_caustics: flags.iter().any(|flags| flags.casts_caustics()),
             any_is_solid: fillings().next().is_some(),
             any_emits: all.iter().any(|material| material.emits() || material.unlit),
             any_culls_back_faces: all.iter().any(Material::culls_back_faces),
@@ -78,7 +82,26 @@ impl MaterialFlags {
             emits: material.emits() || material.unlit,
             transmits_in_part: matches!(&material.surface, Surface::Pbr(pbr) if pbr.transmission.value > 0.0),
             catches_shadows: matches!(material.surface, Surface::ShadowCatcher),
+            is_mirror: match &material.surface {
+                Surface::Metal { roughness } => *roughness <= CLEAR_ROUGHNESS,
+                Surface::Pbr(pbr) => {
+                    pbr.metallic.value >= 1.0
+                        && pbr.metallic.texture.is_none()
+                        && pbr.roughness.value <= CLEAR_ROUGHNESS
+                }
+                _ => false,
+            },
         }
+    }
+
+    /// Whether any of its hits are shaded as glass.
+    #[inline(always)]
+    pub fn transmits(self) -> bool {
+        self.transmits_in_part || self.bsdf.flags().transmits
+    }
+
+    pub fn casts_caustics(self) -> bool {
+        self.is_mirror || self.transmits()
     }
 }
 

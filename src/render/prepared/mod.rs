@@ -92,6 +92,13 @@ impl<'a> PreparedScene<'a> {
         self.materials.filling_ids[material].is_some()
     }
 
+    /// Whether a hit may be shaded as glass.
+    #[inline(always)]
+    pub fn transmits(&self, hit: &Hit) -> bool {
+        let material = self.materials.index(self.description, &self.placements.inherited(hit.path), hit.triangle);
+        self.materials.flags[material].transmits()
+    }
+
     /// Roughly the share of light that goes through a hit, if it is on clear glass; else 0.
     pub fn clear_transmittance(&self, hit: &Hit) -> f32 {
         let instance = self.placements.inherited(hit.path);

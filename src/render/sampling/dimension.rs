@@ -17,10 +17,16 @@ pub(crate) enum Dimension {
     Bsdf,
     /// Which lobe scatters, and whether the path survives Russian roulette.
     LobeAndRoulette,
+    /// The third coordinate of a point of a guide's target.
+    GuideDepth,
+    /// A place near a vertex, at which to look for a photon.
+    PhotonShift,
 
     // Bits, from `Sampler::bits`.
     /// For a way down the light tree that has used up `Light`.
     LightTreeSpare,
+    /// Which photon of a cell.
+    Photon,
 
     // Bits for one ray, from `SampleIds::rng_bits`.
     /// Whether a cut-out stops the path's ray.
@@ -41,7 +47,10 @@ impl Dimension {
             Self::Light => (8, 3),
             Self::Bsdf => (8, 4),
             Self::LobeAndRoulette => (8, 5),
+            Self::GuideDepth => (8, 6),
+            Self::PhotonShift => (8, 7),
             Self::LightTreeSpare => (1, 0),
+            Self::Photon => (u32::MAX, u32::MAX),
             Self::AlphaTest => (4, 0),
             Self::ShadowAlphaTest(queue) => (4, 1 + queue),
             // Counts down from the top.

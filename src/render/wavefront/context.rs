@@ -5,21 +5,28 @@ use crate::accel::{Hit, Ray};
 use crate::math::Vectors;
 use crate::math::lanes::{Floats, Ints};
 use crate::render::camera::RayGenerator;
+use crate::render::learned::Learned;
 use crate::render::prepared::PreparedScene;
 use crate::render::sampling::power_heuristic;
 use crate::render::single_sided::Cutaway;
 use crate::scene::{Background, Settings};
 use fearless_simd::prelude::*;
+use std::sync::Arc;
 
 /// `clamp` leaves alone the light that has scattered fewer times than this.
 const FIRST_CLAMPED_BOUNCE: u32 = 2;
 
 /// A scene, and one view of it.
+#[derive(Clone)]
 pub(crate) struct RenderContext<'a> {
     pub scene: &'a PreparedScene<'a>,
     pub settings: Settings,
     pub camera: RayGenerator,
-    pub cutaway: Cutaway,
+    pub cutaway: Arc<Cutaway>,
+    /// For the epoch of the samples that are being traced.
+    pub learned: Arc<Learned>,
+    /// Whether paths keep their `history` and their chains, which only glass and mirrors call for.
+    pub tracks_chains: bool,
 }
 
 /// What the camera gets from sixteen rays that see the background.

@@ -1,6 +1,7 @@
 //! The rays of one round, and what they have met.
 
 use super::block::Block;
+use super::chain::Chain;
 use super::coincidence::Coincidences;
 use super::context::RenderContext;
 use super::path::{PathState, PathStateLanes};
@@ -50,6 +51,8 @@ pub(crate) struct HitBatch<'a> {
     pub is_from_camera: bool,
     pub rays: &'a [Ray],
     pub paths: &'a [PathState],
+    /// By slot.
+    pub chains: &'a [Chain],
     pub hits: &'a [Hit],
     pub coincidences: &'a Coincidences,
     pub classified: &'a ClassifiedHits<'a>,

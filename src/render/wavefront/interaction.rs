@@ -7,9 +7,11 @@ use crate::math::Vectors;
 use crate::math::lanes::{Bits, Floats, Mask};
 use crate::math::record::Record;
 use crate::render::bsdf::BsdfFlags;
+use crate::render::learned::{Sheet, Site};
 use crate::render::prepared::PlacementTransform;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
+use glam::Vec3;
 
 pub(crate) struct SurfaceInteraction<S: Simd> {
     pub position: Vectors<S>,
@@ -58,6 +60,19 @@ impl<S: Simd> SurfaceInteraction<S> {
         }
 
         Self { position, wo, geometric_normal, shading_normal, is_front, offset, color }
+    }
+
+    /// Where a lane's hit is, for a photon map.
+    #[inline(always)]
+    pub fn site(&self, hits: &HitBlock, lane: usize) -> Site {
+        let normal = self.geometric_normal.lane(lane);
+        let mut sheet = Sheet::Opaque;
+        if hits.batch.scene.materials.flags[hits.material_index(lane)].transmits() {
+            // Any direction will do that tidy models do not lie along.
+            let faces_up = (normal.dot(Vec3::new(0.31, 0.83, 0.47)) > 0.0) == self.is_front.test(lane);
+            sheet = if faces_up { Sheet::UpperGlass } else { Sheet::LowerGlass };
+        }
+        Site { position: self.position.lane(lane), normal, sheet }
     }
 
     /// The point just off the surface, on the side of `wo`.

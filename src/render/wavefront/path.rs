@@ -1,6 +1,10 @@
 //! What a path carries along its current ray.
 
+use super::sample_ids::SampleIds;
+use crate::math::Vectors;
+use crate::math::lanes::{Floats, Ints, LANES, Mask};
 use crate::math::record::{Flag, record};
+use crate::render::medium::MediumStacks;
 use crate::render::sampling::Sampler;
 use fearless_simd::prelude::*;
 use glam::Vec3;
@@ -15,9 +19,10 @@ record! {
         slot: u32,
         /// The normal that lamps were chosen by at its last vertex.
         normal: Vec3,
-        /// With which its direction was drawn, per solid angle. Infinite where no light sample could have found it.
+        /// With which the BSDF draws its direction, per solid angle. Infinite where no light sample could have found it.
         pdf: f32,
         /// Undoes the change of radiance inside glass, which says nothing about whether the path is worth going on.
+        /// With a guide, it also divides by the brightness at the first vertex, which stands for the pixel's.
         eta_scale: f32,
         /// How many vertices lie behind it.
         depth: u32,
@@ -30,6 +35,8 @@ record! {
         medium: u32,
         /// Whether it has met nothing since the camera but clear glass, and has gone through that.
         sees_background: Flag,
+        /// The bits of [`super::history`].
+        history: u32,
     }
 }
 
@@ -42,6 +49,25 @@ impl PathState {
 }
 
 impl<S: Simd> PathStateLanes<S> {
+    /// The paths of sixteen slots, as they leave the camera.
+    #[inline(always)]
+    pub fn starting(simd: S, ids: &SampleIds, first_slot: usize) -> Self {
+        Self {
+            throughput: Vectors::splat(simd, Vec3::ONE),
+            slot: Ints::from_fn(simd, |lane| (first_slot + lane) as u32),
+            normal: Vectors::splat(simd, Vec3::ZERO),
+            pdf: Floats::splat(simd, f32::INFINITY),
+            eta_scale: Floats::splat(simd, 1.0),
+            depth: Ints::splat(simd, 0),
+            bounces: Ints::splat(simd, 0),
+            pixel_key: Ints::from_slice(simd, &ids.pixel_keys[first_slot..][..LANES]),
+            reversed_index: Ints::from_slice(simd, &ids.numbers[first_slot..][..LANES]).reverse_bits(),
+            medium: Ints::splat(simd, MediumStacks::AIR),
+            sees_background: Mask::splat(simd, true),
+            history: Ints::splat(simd, 0),
+        }
+    }
+
     /// The random numbers of the vertex at the end of each ray.
     #[inline(always)]
     pub fn sampler(&self) -> Sampler<S> {

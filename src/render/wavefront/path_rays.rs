@@ -8,14 +8,23 @@ use crate::accel::Hit;
 use crate::render::prepared::PreparedScene;
 use crate::render::sampling::Dimension;
 
+/// What rays can meet.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Sight {
+    /// They come straight from the camera, which some things are hidden from.
+    Camera,
+    All,
+    /// They are probes, whose way is known to be free of all else.
+    Glass,
+}
+
 pub(crate) struct PathRays<'a, 'b> {
     pub context: &'a RenderContext<'a>,
     /// The context's, one step nearer.
     pub scene: &'a PreparedScene<'a>,
     pub ids: &'b SampleIds,
     pub queue: &'b RayQueue<PathState>,
-    /// Whether they come straight from the camera.
-    pub is_from_camera: bool,
+    pub sight: Sight,
 }
 
 impl PathRays<'_, '_> {
@@ -28,22 +37,23 @@ impl PathRays<'_, '_> {
 
     /// Whether any hit could fail [`Self::alpha_test`].
     pub fn may_pass(&self) -> bool {
-        let has_gaps = if self.is_from_camera {
-            self.scene.placements.any_is_hidden_from_camera
-        } else {
-            !self.context.cutaway.is_empty()
+        let has_gaps = match self.sight {
+            Sight::Camera => self.scene.placements.any_is_hidden_from_camera,
+            Sight::All => !self.context.cutaway.is_empty(),
+            Sight::Glass => true,
         };
         self.scene.materials.any_is_cut_out || has_gaps
     }
 
     /// Whether they pass through the backs of single-sided faces.
     pub fn cull_back_faces(&self) -> bool {
-        self.is_from_camera && self.scene.materials.any_culls_back_faces
+        self.sight == Sight::Camera && self.scene.materials.any_culls_back_faces
     }
 
     /// Whether a hit stops its ray.
     pub fn alpha_test(&self, ray: usize, hit: &Hit) -> bool {
-        self.scene.alpha_test(hit, self.is_from_camera, self.rng_bits(ray, Dimension::AlphaTest))
+        (self.sight != Sight::Glass || self.scene.transmits(hit))
+            && self.scene.alpha_test(hit, self.sight == Sight::Camera, self.rng_bits(ray, Dimension::AlphaTest))
             && !self.context.is_cut_away(&self.queue.rays()[ray], hit)
     }
 }

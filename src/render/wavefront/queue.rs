@@ -79,6 +79,12 @@ impl<T: Record> RayQueue<T> {
         self.length = 0;
     }
 
+    pub fn push_one(&mut self, ray: Ray, payload: T) {
+        self.rays[self.length] = ray;
+        self.payloads[self.length] = payload;
+        self.length += 1;
+    }
+
     /// Appends the lanes that are set. All are written, and the others overwritten, so there is no branch.
     #[inline(always)]
     pub fn push<S: Simd>(&mut self, is_wanted: Mask<S>, rays: &RayLanes<S>, payloads: &T::Lanes<S>) {

@@ -3,12 +3,13 @@
 use super::path::PathStateLanes;
 use super::queue::{RayLanes, RayQueue};
 use super::sample_ids::WAVE_SIZE;
-use crate::accel::Hit;
+use crate::accel::{Hit, Ray};
 use crate::math::Vectors;
-use crate::math::lanes::Mask;
+use crate::math::lanes::{Bits, Ints, Mask};
 use crate::math::record::record;
 use crate::render::lights::LightKind;
 use fearless_simd::prelude::*;
+use foldhash::HashMap;
 use glam::Vec3;
 
 const SLOT_BITS: u32 = WAVE_SIZE.ilog2();
@@ -43,6 +44,28 @@ pub(crate) struct ShadowRayLanes<S: Simd> {
     pub radiance: Vectors<S>,
     /// The lanes that are worth tracing.
     pub is_lit: Mask<S>,
+    /// Their light before the solids that they start in have absorbed any, and those. `None` if all start in air.
+    pub in_solids: Option<(Vectors<S>, Ints<S>)>,
+}
+
+impl<S: Simd> ShadowRayLanes<S> {
+    #[inline(always)]
+    pub fn new(rays: RayLanes<S>, radiance: Vectors<S>, is_lit: Mask<S>) -> Self {
+        Self { rays, radiance, is_lit, in_solids: None }
+    }
+
+    #[inline(always)]
+    fn payloads(&self, paths: &PathStateLanes<S>) -> ShadowPayloadLanes<S> {
+        ShadowPayloadLanes { radiance: self.radiance, vertex: paths.depth << SLOT_BITS | paths.slot }
+    }
+}
+
+/// What a probe starts with, if a shadow ray meets glass.
+#[derive(Clone, Copy)]
+pub(crate) struct ProbeStart {
+    pub slot: u32,
+    pub radiance: Vec3,
+    pub medium: u32,
 }
 
 /// The shadow rays of one round.
@@ -51,17 +74,39 @@ pub(crate) struct ShadowRays {
     pub queues: [RayQueue<ShadowPayload>; LightKind::ALL.len()],
     /// Room for the answers to one queue.
     pub hits: Vec<Hit>,
+    /// For each queue, the rays that have met glass and nothing else.
+    pub behind_glass: [Vec<(Ray, ProbeStart)>; LightKind::ALL.len()],
+    /// For each queue, by slot, the rays that may start in a solid.
+    pub in_solids: [HashMap<u32, ProbeStart>; LightKind::ALL.len()],
+    /// From vertices to the photons that they have drawn.
+    pub to_photons: RayQueue<ShadowPayload>,
 }
 
 impl ShadowRays {
     pub fn new() -> Self {
-        Self { queues: LightKind::ALL.map(|_| RayQueue::new(CAPACITY)), hits: bytemuck::zeroed_vec(CAPACITY) }
+        Self {
+            queues: LightKind::ALL.map(|_| RayQueue::new(CAPACITY)),
+            hits: bytemuck::zeroed_vec(CAPACITY),
+            behind_glass: Default::default(),
+            in_solids: Default::default(),
+            to_photons: RayQueue::new(WAVE_SIZE),
+        }
     }
 
     /// Queues rays that leave the ends of some paths.
     #[inline(always)]
     pub fn push<S: Simd>(&mut self, kind: LightKind, paths: &PathStateLanes<S>, shadow: &ShadowRayLanes<S>) {
-        let payloads = ShadowPayloadLanes { radiance: shadow.radiance, vertex: paths.depth << SLOT_BITS | paths.slot };
-        self.queues[kind as usize].push(shadow.is_lit, &shadow.rays, &payloads);
+        self.queues[kind as usize].push(shadow.is_lit, &shadow.rays, &shadow.payloads(paths));
+        if let Some((radiance, medium)) = &shadow.in_solids {
+            for lane in Bits(shadow.is_lit.to_bitmask()) {
+                let start = ProbeStart { slot: paths.slot[lane], radiance: radiance.lane(lane), medium: medium[lane] };
+                self.in_solids[kind as usize].insert(start.slot, start);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn push_to_photons<S: Simd>(&mut self, paths: &PathStateLanes<S>, shadow: &ShadowRayLanes<S>) {
+        self.to_photons.push(shadow.is_lit, &shadow.rays, &shadow.payloads(paths));
     }
 }

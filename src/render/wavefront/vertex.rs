@@ -1,47 +1,42 @@
-//! The ends of sixteen paths, with their BSDFs: what they do with light, and where they go on.
+//! The ends of sixteen paths, with their BSDFs, and what they do with light.
 
+use super::chain::{has, history};
 use super::hit_batch::HitBlock;
 use super::interaction::SurfaceInteraction;
 use super::path::PathStateLanes;
 use super::queue::RayLanes;
 use super::shadow_rays::ShadowRayLanes;
-use crate::math::lanes::{Floats, Ints, LANES, Mask};
+use crate::math::lanes::{Bits, Floats, Ints, LANES, Mask, only};
 use crate::math::record::Record;
 use crate::math::{Frame, Vectors};
 use crate::render::bsdf::{Bsdf, BsdfContext, BsdfFlags, BsdfKind};
+use crate::render::learned::{Caustics, Photon, PhotonLanes, brightness};
 use crate::render::lights::{LightKind, LightSample, LightSampleContextLanes};
 use crate::render::medium::{MediumCrossing, MediumCrossingLanes, MediumStacks, transmittance};
 use crate::render::sampling::{Dimension, power_heuristic};
 use fearless_simd::prelude::*;
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
-/// Russian roulette starts once a path has scattered this often.
-const FIRST_ROULETTE_BOUNCE: u32 = 1;
-/// A path whose throughput is below this goes on by chance, and is then raised to it.
-const ROULETTE_THROUGHPUT: f32 = 0.25;
 /// The most of its length that a shadow ray gives up so as to miss the wall that its lamp lies in.
 const MOST_SHORTENING: f32 = 1.0 / 8192.0;
+/// A ray to a photon runs this share of its length above the surface, and rises as much, to clear curves.
+const PHOTON_RAY_LIFT: f32 = 0.15;
 
 pub(crate) struct Vertex<'a, S: Simd> {
-    hits: &'a HitBlock<'a>,
-    surface: &'a SurfaceInteraction<S>,
+    pub(super) hits: &'a HitBlock<'a>,
+    pub(super) surface: &'a SurfaceInteraction<S>,
     /// As they arrive.
     pub paths: PathStateLanes<S>,
     /// Around the shading normal.
-    frame: Frame<S>,
+    pub(super) frame: Frame<S>,
     pub bsdf: Bsdf<S>,
-    flags: BsdfFlags,
+    pub(super) flags: BsdfFlags,
     /// For a surface that does not transmit, nothing changes.
-    crossing: MediumCrossingLanes<S>,
+    pub(super) crossing: MediumCrossingLanes<S>,
     /// The lanes that hold a path which may scatter once more.
-    is_active: Mask<S>,
-}
-
-/// Paths as they leave a vertex.
-pub(crate) struct Scattered<S: Simd> {
-    pub rays: RayLanes<S>,
-    pub paths: PathStateLanes<S>,
-    pub goes_on: Mask<S>,
+    pub(super) is_active: Mask<S>,
+    /// The lanes that cast caustics: clear glass and mirrors.
+    pub is_specular: Mask<S>,
 }
 
 impl<'a, S: Simd> Vertex<'a, S> {
@@ -66,7 +61,12 @@ impl<'a, S: Simd> Vertex<'a, S> {
         let MediumCrossingLanes { eta, is_interface, .. } = crossing;
         let bsdf = Bsdf::new(kind, &BsdfContext { simd, wo, color: surface.color, eta, is_interface }, hits);
         let is_active = hits.block.mask(simd) & paths.bounces.simd_lt(hits.batch.context.settings.bounces);
-        Self { hits, surface, paths, frame, bsdf, flags, crossing, is_active }
+        let mut is_specular = bsdf.is_clear(simd);
+        if flags.is_glossy && !flags.transmits && hits.batch.context.tracks_chains {
+            let is_mirror = |lane: usize| hits.batch.scene.materials.flags[hits.material_index(lane)].is_mirror;
+            is_specular = Ints::from_fn(simd, |lane| is_mirror(lane).into()).simd_eq(1);
+        }
+        Self { hits, surface, paths, frame, bsdf, flags, crossing, is_active, is_specular }
     }
 
     /// Draws a light of one kind for each lane, unless the scene has none that is worth sampling.
@@ -74,11 +74,18 @@ impl<'a, S: Simd> Vertex<'a, S> {
     pub fn sample_light(&self, kind: LightKind, u: [Floats<S>; 2]) -> Option<LightSample<S>> {
         let scene = self.hits.batch.scene;
         let context = LightSampleContextLanes { position: self.surface.above(), normal: self.light_sample_normal() };
-        scene.lights.sample(kind, scene.description, &context, u, &self.paths.sampler())
+        let sampler = self.paths.sampler();
+        if kind == LightKind::Lamps
+            && let Some(visibility) = &self.hits.batch.context.learned.visibility
+        {
+            let factors = visibility.at(&context);
+            return scene.lights.sample(kind, scene.description, &context, u, &sampler, Some(&factors));
+        }
+        scene.lights.sample(kind, scene.description, &context, u, &sampler, None)
     }
 
     #[inline(always)]
-    fn light_sample_normal(&self) -> Vectors<S> {
+    pub(super) fn light_sample_normal(&self) -> Vectors<S> {
         if self.flags.transmits { Vectors::splat(self.paths.pdf.simd, Vec3::ZERO) } else { self.frame.z() }
     }
 
@@ -89,6 +96,11 @@ impl<'a, S: Simd> Vertex<'a, S> {
         let local_wi = self.frame.to_local(light.wi);
         let bsdf = self.bsdf.eval(local_wi);
         let mut radiance = self.paths.throughput * bsdf.value * light.weight * power_heuristic(light.pdf, bsdf.pdf);
+        if self.flags.is_glossy
+            && let Some(caustics) = &batch.context.learned.caustics
+        {
+            radiance = radiance * (1.0 - self.share_of_photons(caustics, kind, light));
+        }
         let mut is_lit = self.is_active;
         let mut medium = self.paths.medium;
         if self.flags.transmits {
@@ -99,12 +111,15 @@ impl<'a, S: Simd> Vertex<'a, S> {
                 is_lit &= !self.sees_background(is_transmitted);
             }
         }
-        if batch.scene.materials.any_absorbs
-            && let Some(target) = light.target
-        {
-            radiance = radiance * transmittance(self.absorption_of(medium), (target - self.surface.position).length());
-        }
         is_lit &= radiance.sum().simd_gt(0.0) & radiance.sum().simd_lt(f32::INFINITY);
+        let mut in_solids = None;
+        if batch.scene.materials.any_is_solid && medium.simd_ne(MediumStacks::AIR).any_true() {
+            in_solids = Some((batch.context.clamp(radiance, self.paths.depth + 1), medium));
+            if let Some(target) = light.target {
+                let distance = (target - self.surface.position).length();
+                radiance = radiance * transmittance(batch.media.absorptions(medium), distance);
+            }
+        }
 
         let origin = self.surface.spawn_points(self.hits, self.flags, light.wi, is_lit);
         let rays = match light.target {
@@ -115,74 +130,72 @@ impl<'a, S: Simd> Vertex<'a, S> {
             }
             None => RayLanes::endless(origin, light.wi),
         };
-        ShadowRayLanes { rays, radiance: batch.context.clamp(radiance, self.paths.depth + 1), is_lit }
+        ShadowRayLanes { rays, radiance: batch.context.clamp(radiance, self.paths.depth + 1), is_lit, in_solids }
     }
 
-    /// Samples the BSDF, and plays Russian roulette.
+    /// The light that a photon near each vertex brings to the camera, and the ray to it that must be free.
     #[inline(always)]
-    pub fn scatter(&self) -> Scattered<S> {
+    pub fn gather(&self, caustics: &Caustics) -> Option<ShadowRayLanes<S>> {
+        let context = self.hits.batch.context;
+        let simd = self.paths.pdf.simd;
         let sampler = self.paths.sampler();
-        let [u_lobe, u_roulette] = sampler.get_2d(Dimension::LobeAndRoulette);
-        let simd = u_lobe.simd;
-        let sample = self.bsdf.sample(u_lobe, sampler.get_2d(Dimension::Bsdf));
-        let throughput = self.paths.throughput * sample.weight;
-        let eta_scale = self.paths.eta_scale * sample.eta_scale;
-
-        let rr_throughput = throughput.max_element() * eta_scale;
-        let plays = self.paths.depth.simd_ge(FIRST_ROULETTE_BOUNCE);
-        let survival = plays.select((rr_throughput / ROULETTE_THROUGHPUT).min(1.0), Floats::splat(simd, 1.0));
-        let goes_on = self.is_active & rr_throughput.simd_gt(0.0) & u_roulette.simd_lt(survival);
-
-        let mut wi = self.frame.to_world(sample.wi).normalize();
-        let mut paths = PathStateLanes {
-            throughput: throughput * (1.0 / survival),
-            normal: self.light_sample_normal(),
-            pdf: sample.pdf,
-            eta_scale,
-            depth: self.paths.depth + 1,
-            bounces: self.paths.bounces + 1,
-            sees_background: Mask::splat(simd, false),
-            ..self.paths
-        };
-        if self.flags.transmits {
-            let is_transmitted = sample.wi.z.simd_lt(0.0);
-            // Mirrored in the triangle's plane, such a direction keeps its light. No light sample finds it that way.
-            let is_mirrored = self.is_on_wrong_side(wi, is_transmitted);
-            wi = Vectors::select(is_mirrored, -wi.reflect(self.surface.geometric_normal), wi);
-            paths.pdf = is_mirrored.select(Floats::splat(simd, f32::INFINITY), paths.pdf);
-            paths.medium = is_transmitted.select(self.crossing.beyond, paths.medium);
-            paths.sees_background = self.sees_background(is_transmitted);
-
-            let uncounted = self.paths.depth - self.paths.bounces;
-            let allowance = self.hits.batch.context.settings.glass_bounces;
-            let is_free = uncounted.simd_lt(allowance) | (is_transmitted & !self.crossing.is_interface);
-            paths.bounces = is_free.select(self.paths.bounces, paths.bounces);
+        let [u, v] = sampler.get_2d(Dimension::PhotonShift);
+        let rng_bits = sampler.bits(Dimension::Photon);
+        let is_indirect = has(self.paths.history, history::HAS_RECEIVER);
+        let mut photons = [Photon::default(); LANES];
+        let mut places = self.surface.position;
+        let mut any_is_found = false;
+        for lane in Bits((self.is_active & self.is_receiver()).to_bitmask()).map(|lane| lane % LANES) {
+            let map = if is_indirect.test(lane) { &caustics.coarse_map } else { &caustics.sharp_map };
+            let site = self.surface.site(self.hits, lane);
+            if let Some(landing) = map.draw(&context.camera, &site, Vec2::new(u[lane], v[lane]), rng_bits[lane]) {
+                photons[lane] = landing.photon;
+                places.set_lane(lane, landing.site.position);
+                any_is_found = true;
+            }
         }
-        let rays = RayLanes::endless(self.surface.spawn_points(self.hits, self.flags, wi, goes_on), wi);
-        Scattered { rays, paths, goes_on }
+        if !any_is_found {
+            return None;
+        }
+        let PhotonLanes { wi, weight, brightness, bounces } = Photon::gather(simd, |lane| &photons[lane]);
+        let bsdf = self.bsdf.eval(self.frame.to_local(wi));
+        let radiance = self.paths.throughput * bsdf.value * weight * caustics.share(brightness, bsdf.pdf);
+        let is_within_bounces = (self.paths.bounces + bounces).simd_lt(context.settings.bounces);
+        let is_lit = is_within_bounces & radiance.sum().simd_gt(0.0) & radiance.sum().simd_lt(f32::INFINITY);
+
+        let way = places - self.surface.position;
+        let lift = self.surface.geometric_normal * (way.length() * PHOTON_RAY_LIFT);
+        let origin = self.surface.above() + lift;
+        let rays = RayLanes { direction: way + lift, ..RayLanes::between(origin, origin) };
+        Some(ShadowRayLanes::new(rays, context.clamp(radiance, self.paths.depth + 2), is_lit))
+    }
+
+    /// The lanes that gather photons, unless they are deltas.
+    #[inline(always)]
+    pub(super) fn is_receiver(&self) -> Mask<S> {
+        !self.is_specular | !has(self.paths.history, history::HAS_RECEIVER)
+    }
+
+    /// The share of a light sample that photons own, because it is part of a caustic on an earlier vertex.
+    #[inline(always)]
+    fn share_of_photons(&self, caustics: &Caustics, kind: LightKind, light: &LightSample<S>) -> Floats<S> {
+        let simd = light.pdf.simd;
+        let earlier_pdf =
+            Floats::from_fn(simd, |lane| self.hits.batch.chains[self.paths.slot[lane] as usize].receiver_pdf);
+        let receiver_pdf = has(self.paths.history, history::IS_CAUSTIC).select(earlier_pdf, self.paths.pdf);
+        only(!self.is_receiver(), caustics.share(brightness(kind, light.weight * light.pdf, light.pdf), receiver_pdf))
     }
 
     /// Whether the shading normal and the triangle disagree on the side that a direction is on, as at the rim of
     /// coarse glass.
     #[inline(always)]
-    fn is_on_wrong_side(&self, wi: Vectors<S>, is_transmitted: Mask<S>) -> Mask<S> {
+    pub(super) fn is_on_wrong_side(&self, wi: Vectors<S>, is_transmitted: Mask<S>) -> Mask<S> {
         wi.dot(self.surface.geometric_normal).simd_lt(0.0) ^ is_transmitted
     }
 
     /// Whether paths still see the background once they have left this vertex.
     #[inline(always)]
-    fn sees_background(&self, is_transmitted: Mask<S>) -> Mask<S> {
+    pub(super) fn sees_background(&self, is_transmitted: Mask<S>) -> Mask<S> {
         self.paths.sees_background & is_transmitted & self.bsdf.is_clear(self.paths.pdf.simd)
-    }
-
-    #[inline(always)]
-    fn absorption_of(&self, medium: Ints<S>) -> Vectors<S> {
-        let mut absorption = Vectors::splat(medium.simd, Vec3::ZERO);
-        if medium.simd_ne(MediumStacks::AIR).any_true() {
-            for lane in 0..LANES {
-                absorption.set_lane(lane, self.hits.batch.media.filling(medium[lane]).absorption);
-            }
-        }
-        absorption
     }
 }

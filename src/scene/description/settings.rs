@@ -19,6 +19,19 @@ pub enum PixelFilter {
     Gaussian,
 }
 
+/// How light is found.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Integrator {
+    /// Samples lights through glass, sends photons for caustics, and learns where light hides
+    #[default]
+    Guided,
+    /// Plain path tracing, to check the other against. Suns and point lights cast no caustics and pass no glass
+    Path,
+}
+
 /// What the camera sees where it meets nothing. It does not change the lighting.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Background {
@@ -45,6 +58,8 @@ pub struct Settings {
     pub glass_bounces: u32,
     /// How samples are spread over a pixel.
     pub filter: PixelFilter,
+    /// How light is found.
+    pub integrator: Integrator,
     /// Another seed gives independent noise.
     pub seed: u64,
     /// The most radiance that light may add to one sample after two or more bounces. It removes fireflies, and
@@ -68,6 +83,7 @@ impl Default for Settings {
             bounces: 8,
             glass_bounces: 128,
             filter: PixelFilter::default(),
+            integrator: Integrator::default(),
             seed: 0,
             clamp: None,
             background: Background::default(),

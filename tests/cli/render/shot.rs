@@ -149,3 +149,30 @@ impl Shot {
         }
     }
 }
+
+/// Renders a scene with other threads, instruction sets and structures, in parts, and in steps that cross epochs.
+#[track_caller]
+pub fn assert_same_bytes_always(parts: &[&str]) {
+    let sandbox = Sandbox::new();
+    let whole = render_in(&sandbox, parts);
+    let render =
+        |flags: &str| sandbox.run(&Vec::from_iter(["render", "scene.toml"].into_iter().chain(flags.split(' '))));
+    let assert_same = |what: &str| assert!(Shot::read(&sandbox, "other.exr") == whole, "{what}");
+    for flags in ["--threads 1 --simd baseline", "--threads 5 --accel kdtree", "--simd avx2 --accel lbvh"] {
+        render(&format!("{flags} -o other.exr"));
+        assert_same(flags);
+    }
+
+    for samples in ["--samples 5 ", "--samples 37 ", ""] {
+        render(&format!("{samples}--checkpoint steps -o other.exr"));
+    }
+    assert_same("in steps");
+
+    render("--shard 0/2 -o first");
+    render("--shard 1/2 -o second");
+    sandbox.run(&["merge", "first", "second", "-o", "other.exr"]);
+    assert_same("in shards");
+
+    render("--crop 8,8,8,8 -o other.exr");
+    assert_eq!(Shot::read(&sandbox, "other.exr").pixel(3, 2), whole.pixel(11, 10), "cropped");
+}

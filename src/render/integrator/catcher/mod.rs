@@ -58,7 +58,7 @@ impl ShadowCatcher {
             let scattered = vertex.scatter();
             let radiance = batch.context.sky_radiance(&scattered.paths, scattered.rays.direction);
             let is_lit = scattered.goes_on & radiance.sum().simd_gt(0.0);
-            shadow_rays.push(LightKind::Sky, &vertex.paths, &ShadowRayLanes { rays: scattered.rays, radiance, is_lit });
+            shadow_rays.push(LightKind::Sky, &vertex.paths, &ShadowRayLanes::new(scattered.rays, radiance, is_lit));
 
             if let Some(tree) = &batch.scene.lights.lamps {
                 shadow_rays.push(
@@ -114,7 +114,7 @@ fn resample_lamps<S: Simd>(
 
         let u = light_sampler.get_2d(Dimension::Light);
         let spare_bits = light_sampler.bits(Dimension::LightTreeSpare);
-        let light = tree.sample(simd, hits.batch.scene.description, &context, u, spare_bits);
+        let light = tree.sample(simd, hits.batch.scene.description, &context, u, spare_bits, None);
         let weight = light.weight.sum() * light.wi.dot(surface.shading_normal).max(0.0);
         let weight = only(weight.simd_lt(f32::INFINITY), weight);
         total += weight;
@@ -123,5 +123,5 @@ fn resample_lamps<S: Simd>(
     let is_lit = hits.block.mask(simd) & total.simd_gt(0.0);
     let origin = surface.spawn_points(hits, BsdfKind::Diffuse.flags(), target - context.position, is_lit);
     let radiance = Vectors::grey(total / (3.0 * PI * CANDIDATES as f32));
-    ShadowRayLanes { rays: RayLanes::between(origin, target), radiance, is_lit }
+    ShadowRayLanes::new(RayLanes::between(origin, target), radiance, is_lit)
 }

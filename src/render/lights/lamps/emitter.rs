@@ -5,7 +5,7 @@ use super::triangle::SeenTriangles;
 use crate::math::lanes::{Bits, Floats, LANES, Mask, only, saturate};
 use crate::math::record::{Flag, record};
 use crate::math::{Aabb, Vectors, as_key};
-use crate::render::lights::sample::LightSample;
+use crate::render::lights::sample::{LightSample, range_window};
 use crate::render::mesh_point::MeshPoint;
 use crate::scene::{Falloff, Light, Material, MaterialId, MeshId, PunctualLight, Scene, handedness};
 use fearless_simd::prelude::*;
@@ -109,6 +109,7 @@ impl Emitter {
     }
 
     /// Out of an instance, into the space around it.
+    #[inline(always)]
     pub fn transformed(&self, transform: &Affine3A) -> Self {
         let shape = if self.is_point.is_set() {
             let spot = Spot::from_shape(self.shape);
@@ -170,17 +171,19 @@ impl<S: Simd> EmitterLanes<S> {
         let mut scale = only((cos_light * self.side).simd_ge(0.0), 1.0 / pdf);
         let clearance = (triangles.magnitude() + from.abs().max_element()) * CLEARANCE;
         let mut offset = triangles.normal * clearance.copysign(cos_light);
+        let mut inverse_range = Floats::splat(pdf.simd, 0.0);
 
         if self.is_point.any_true() {
             let spot = Spot::from_shape(self.shape);
-            let falloff = spot.falloff(wi, self.fades_squared) * spot.window(distance);
+            inverse_range = only(self.is_point, spot.cone.z);
+            let falloff = spot.falloff(wi, self.fades_squared) * range_window(inverse_range, distance);
             scale = self.is_point.select(falloff / (distance * distance), scale);
             pdf = self.is_point.select(Floats::splat(pdf.simd, f32::INFINITY), pdf);
             // A point light may sit on a surface.
             let short_of_it = wi * ((distance + from.abs().max_element()) * -CLEARANCE);
             offset = Vectors::select(self.is_point, short_of_it, offset);
         }
-        LightSample { wi, target: Some(from + to_light + offset), weight: color * scale, pdf }
+        LightSample { wi, target: Some(from + to_light + offset), weight: color * scale, pdf, inverse_range }
     }
 }
 
@@ -191,13 +194,5 @@ impl<S: Simd> Spot<Vectors<S>> {
         let Vectors { x: cos_inner, y: cos_outer, .. } = self.cone;
         let t = saturate((-wi.dot(self.axis) - cos_outer) / (cos_inner - cos_outer).max(1e-6));
         is_squared.select(t * t, t * t * (3.0 - 2.0 * t))
-    }
-
-    /// From 1 at the light to 0 at its range, as KHR_lights_punctual advises.
-    #[inline(always)]
-    fn window(&self, distance: Floats<S>) -> Floats<S> {
-        let share = distance * self.cone.z;
-        let squared = share * share;
-        (1.0 - squared * squared).max(0.0)
     }
 }

@@ -12,5 +12,6 @@ mod triangle;
 pub(super) use build::build;
 pub(crate) use emitter::emitting_side;
 pub(crate) use overlap::lamp_rank;
+pub(crate) use sampling::LampFactors;
 pub(crate) use tree::LightTree;
 pub(crate) use triangle::SeenTriangles;

@@ -1,8 +1,8 @@
 //! Chooses among lamps by going down the light tree, each step by the importance of the children.
 
 use super::emitter::Emitter;
-use super::tree::{LightGroup, LightNode, LightTree};
-use crate::math::lanes::{Bits, Floats, Ints, LANES, Mask, only, to_fields};
+use super::tree::{LightGroup, LightNode, LightTree, ParentLink};
+use crate::math::lanes::{Bits, Floats, Ints, LANES, Mask, ONE_MINUS_EPSILON, gather, only, to_fields};
 use crate::math::record::Record;
 use crate::render::lights::sample::{LightSample, LightSampleContext, LightSampleContextLanes};
 use crate::render::sampling::hash::{mix_lanes, to_uniform};
@@ -10,10 +10,19 @@ use crate::scene::Scene;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::Affine3A;
+use smallvec::SmallVec;
 
 /// Below this chance, the number that chose the way has too few digits left, and a new one is drawn.
 const LEAST_PMF_PER_NUMBER: f32 = 1.0 / 4096.0;
-const ONE_MINUS_EPSILON: f32 = 1.0 - f32::EPSILON / 2.0;
+
+/// Factors above 0 on the importance of nodes, as seen from some place.
+#[derive(Clone)]
+pub(crate) struct LampFactors {
+    /// For the root's children.
+    pub children: [f32; LANES],
+    /// For each of those, on its own children.
+    pub grandchildren: [[f32; LANES]; LANES],
+}
 
 impl LightTree {
     /// Picks a lamp for each point, and a place on it. `spare_bits` are for ways down that use up `u[0]`.
@@ -25,10 +34,11 @@ impl LightTree {
         context: &LightSampleContextLanes<S>,
         u: [Floats<S>; 2],
         spare_bits: Ints<S>,
+        factors: Option<&[&LampFactors; LANES]>,
     ) -> LightSample<S> {
         let mut descent = Descent::new(self, u[0], spare_bits);
-        descent.choose_at_root(context);
-        descent.choose_below_root(context);
+        descent.choose_at_root(context, factors);
+        descent.choose_below_root(context, factors);
 
         let dark = Emitter::default();
         let stored = |lane: usize| descent.groups[lane].emitters.get(descent.child[lane] as usize).unwrap_or(&dark);
@@ -60,22 +70,40 @@ impl LightTree {
         }
     }
 
+    /// The child and the grandchild of the root that [`Self::sample`] goes to without factors.
+    #[simd]
+    pub fn first_steps<S: Simd>(&self, simd: S, context: &LightSampleContextLanes<S>, u: Floats<S>) -> [Ints<S>; 2] {
+        let mut descent = Descent::new(self, u, Ints::splat(simd, 0));
+        descent.choose_at_root(context, None);
+        descent.choose_below_root(context, None);
+        descent.first_steps
+    }
+
     /// The chance that [`Self::sample`] picks a triangle of an instance for a point.
     #[simd]
-    pub fn pmf<S: Simd>(&self, simd: S, mut path: u64, triangle: u32, mut context: LightSampleContext) -> f32 {
+    pub fn pmf<S: Simd>(
+        &self,
+        simd: S,
+        mut path: u64,
+        triangle: u32,
+        mut context: LightSampleContext,
+        mut factors: Option<&LampFactors>,
+    ) -> f32 {
         let mut group = self.root();
         let mut pmf = 1.0;
+        let mut node_factors = factors.map(|factors| &factors.children);
         loop {
             let Some(leaf) = group.leaf_with(path, triangle) else { return 0.0 };
-            let mut link = group.leaf_links[leaf];
-            loop {
-                let node = &group.nodes[link.node as usize];
-                let weights = node.all_bounds(simd).importance(&context.splat(simd));
-                pmf *= weights[usize::from(link.lane)] / weights.iter().sum::<f32>().max(f32::MIN_POSITIVE);
-                if link.node == 0 {
-                    break;
+            let upwards = |link: &ParentLink| (link.node != 0).then(|| group.nodes[link.node as usize].parent);
+            let links: SmallVec<ParentLink, 8> = std::iter::successors(Some(group.leaf_links[leaf]), upwards).collect();
+            for link in links.iter().rev() {
+                let lane = usize::from(link.lane);
+                let mut weights = group.nodes[link.node as usize].all_bounds(simd).importance(&context.splat(simd));
+                if let Some(node_factors) = node_factors {
+                    weights *= Floats::load_array_ref(simd, node_factors);
                 }
-                link = node.parent;
+                node_factors = factors.take().map(|factors| &factors.grandchildren[lane]);
+                pmf *= weights[lane] / weights.iter().sum::<f32>().max(f32::MIN_POSITIVE);
             }
             if leaf < group.emitters.len() {
                 return pmf;
@@ -107,6 +135,8 @@ struct Descent<'a, S: Simd> {
     /// Where each has come to.
     groups: [&'a LightGroup; LANES],
     child: Ints<S>,
+    /// The lanes of the nodes that each has taken in its first two steps.
+    first_steps: [Ints<S>; 2],
     /// From each one's group to the world. Empty if the tree has no instances.
     to_world: Vec<Affine3A>,
     /// Of the way so far; 0 where it has ended in the dark.
@@ -124,25 +154,42 @@ impl<'a, S: Simd> Descent<'a, S> {
         let one = Floats::splat(u.simd, 1.0);
         let to_world = if tree.groups.len() > 1 { vec![Affine3A::IDENTITY; LANES] } else { Vec::new() };
         let child = Ints::splat(u.simd, 0);
-        Self { tree, groups: [tree.root(); LANES], child, to_world, pmf: one, u, pmf_of_u: one, spare_bits }
+        Self {
+            tree,
+            groups: [tree.root(); LANES],
+            child,
+            first_steps: [child; 2],
+            to_world,
+            pmf: one,
+            u,
+            pmf_of_u: one,
+            spare_bits,
+        }
     }
 
     /// At the root all points weigh the same children, so the lanes hold points.
     #[inline(always)]
-    fn choose_at_root(&mut self, context: &LightSampleContextLanes<S>) {
+    fn choose_at_root(&mut self, context: &LightSampleContextLanes<S>, factors: Option<&[&LampFactors; LANES]>) {
         let simd = self.u.simd;
         let root = &self.tree.root().nodes[0];
         let mut weights = [self.u; LANES];
         for (child, weight) in weights[..root.count].iter_mut().enumerate() {
             *weight = root.child_bounds(simd, child).importance(context);
         }
+        if let Some(factors) = factors {
+            let by_child: [Floats<S>; LANES] = gather(simd, |lane| &factors[lane].children);
+            for (weight, factor) in weights.iter_mut().zip(by_child) {
+                *weight *= factor;
+            }
+        }
         let chosen = self.choose(Mask::splat(simd, true), &weights[..root.count]);
         self.child = Ints::from_fn(simd, |lane| root.children[chosen[lane] as usize % LANES]);
+        self.first_steps[0] = chosen;
     }
 
     /// Below the root each point weighs its own node, so the lanes hold children. All take their steps together.
     #[inline(always)]
-    fn choose_below_root(&mut self, context: &LightSampleContextLanes<S>) {
+    fn choose_below_root(&mut self, context: &LightSampleContextLanes<S>, factors: Option<&[&LampFactors; LANES]>) {
         let simd = self.u.simd;
         let root = self.tree.root();
         let mut active = (self.pmf.simd_gt(0.0) & self.child.simd_ge(root.emitters.len() as u32)).to_bitmask();
@@ -152,6 +199,7 @@ impl<'a, S: Simd> Descent<'a, S> {
         let mut local_context = *context;
         let mut nodes = [&root.nodes[0]; LANES];
         let mut weights = [Floats::splat(simd, 1.0); LANES];
+        let mut is_second_step = true;
         while active != 0 {
             for lane in Bits(active).map(|lane| lane % LANES) {
                 nodes[lane] = self.enter_child(lane, &mut local_context);
@@ -160,7 +208,17 @@ impl<'a, S: Simd> Descent<'a, S> {
             for lane in Bits(active).map(|lane| lane % LANES) {
                 weights[lane] = nodes[lane].all_bounds(simd).importance(&local_context.lane(lane).splat(simd));
             }
-            let chosen = self.choose(Mask::from_bitmask(simd, active), &to_fields(weights));
+            if is_second_step && let Some(factors) = factors {
+                for lane in Bits(active).map(|lane| lane % LANES) {
+                    let row = &factors[lane].grandchildren[self.first_steps[0][lane] as usize % LANES];
+                    weights[lane] *= Floats::load_array_ref(simd, row);
+                }
+            }
+            let is_active = Mask::from_bitmask(simd, active);
+            let chosen = self.choose(is_active, &to_fields(weights));
+            if std::mem::take(&mut is_second_step) {
+                self.first_steps[1] = is_active.select(chosen, self.first_steps[1]);
+            }
             for lane in Bits(active).map(|lane| lane % LANES) {
                 let child = nodes[lane].children[chosen[lane] as usize % LANES];
                 let is_emitter = (child as usize) < self.groups[lane].emitters.len();

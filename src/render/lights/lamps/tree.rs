@@ -26,6 +26,15 @@ impl LightTree {
         &self.groups[self.groups.len() - 1]
     }
 
+    pub fn root_child_count(&self) -> usize {
+        self.root().nodes[0].count
+    }
+
+    /// Whether any lamp is a point or a spot.
+    pub fn has_points(&self) -> bool {
+        self.groups.iter().any(|group| group.emitters.len() > group.triangles.len())
+    }
+
     #[cfg(test)]
     pub fn group_count(&self) -> usize {
         self.groups.len()

@@ -1,0 +1,293 @@
+//! Traces photons: from a light to a point on glass or a mirror, and on for as long as they meet more of those.
+//!
+//! The point comes first, and the light is sampled from there. So every kind of light sends photons, and none is lost
+//! on a surface that casts no caustic.
+
+use super::finder::HitFinder;
+use crate::accel::Query;
+use crate::math::lanes::{Bits, Floats, Ints, LANES, Mask, first_lanes, only};
+use crate::math::{Vectors, with_simd};
+use crate::render::bsdf::{BsdfKind, transmitted_share};
+use crate::render::learned::{Caustics, Landing, Photon, brightness};
+use crate::render::lights::{LightKind, LightSampleContextLanes, range_window};
+use crate::render::sampling::Dimension;
+use crate::render::wavefront::{
+    Chain, ChainLanes, HitBatch, HitBlock, PathState, PathStateLanes, RayLanes, RayQueue, RenderContext, SampleRequest,
+    Sight, SurfaceInteraction, Vertex, WAVE_SIZE,
+};
+use crate::scene::{Scene, Surface};
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use glam::{UVec2, Vec3};
+
+/// A photon's ray may meet the next triangle in place of its own, within this share of the numbers that place it.
+const ROUNDING: f32 = 16.0 * f32::EPSILON;
+/// Photons that graze a surface count as if they came at this cosine, which bounds their weight.
+const LEAST_COSINE: f32 = 0.02;
+/// The same for surfaces that are all but cut out.
+const LEAST_OPACITY: f32 = 0.01;
+/// The most that a shading normal may multiply a photon's flux by.
+const MOST_ADJOINT_FACTOR: f32 = 16.0;
+
+/// A point that a photon is sent to.
+#[derive(Clone, Copy)]
+pub(crate) struct PhotonTarget {
+    pub position: Vec3,
+    /// The triangle's, on either side.
+    pub normal: Vec3,
+    pub path: u64,
+    pub triangle: u32,
+    /// The area that it stands for.
+    pub area: f32,
+    pub light: LightKind,
+    /// For the caller to tell its landings by.
+    pub tag: u32,
+}
+
+/// A photon as it leaves its light.
+#[derive(Clone, Copy, Default)]
+struct Launch {
+    flux: Vec3,
+    brightness: f32,
+    /// To its target.
+    distance: f32,
+    is_from_lamp: bool,
+    inverse_range: f32,
+}
+
+/// One thread's working memory.
+pub(crate) struct PhotonTracer<'a> {
+    finder: HitFinder<'a>,
+    paths: RayQueue<PathState>,
+    next_paths: RayQueue<PathState>,
+    /// These are by slot.
+    chains: Vec<Chain>,
+    launches: Vec<Launch>,
+}
+
+/// What the stages of one wave of photons read.
+struct PhotonWave<'a> {
+    targets: &'a [PhotonTarget],
+    launches: &'a [Launch],
+}
+
+impl<'a> PhotonTracer<'a> {
+    /// The context must have `caustics`, whose threshold says which lights send photons, and no guide.
+    pub fn new(context: &'a RenderContext<'a>) -> Self {
+        Self {
+            finder: HitFinder::new(context),
+            paths: RayQueue::new(WAVE_SIZE),
+            next_paths: RayQueue::new(WAVE_SIZE),
+            chains: bytemuck::zeroed_vec(WAVE_SIZE),
+            launches: vec![Launch::default(); WAVE_SIZE + LANES],
+        }
+    }
+
+    /// Sends a photon to each of up to [`WAVE_SIZE`] targets.
+    pub fn trace(&mut self, targets: &[PhotonTarget], first_number: u32, seed: u64) -> Vec<Landing> {
+        let numbers = first_number..first_number + targets.len() as u32;
+        self.finder.ids.assign(&[SampleRequest { pixel: UVec2::ZERO, numbers }], seed);
+        let isa = self.finder.context.scene.world.accelerator().isa();
+        with_simd!(isa, simd => self.run_stages(simd, targets))
+    }
+
+    fn run_stages<S: Simd>(&mut self, simd: S, targets: &[PhotonTarget]) -> Vec<Landing> {
+        let mut landings = Vec::new();
+        self.launch(simd, targets);
+        self.finder.start(&mut self.paths, Sight::All);
+        let wave = PhotonWave { targets, launches: &self.launches };
+        while !self.paths.is_empty() {
+            self.finder.find(simd, &mut self.paths, Sight::All, Query::Closest);
+            self.next_paths.clear();
+            wave.shade(simd, &self.finder.batch(&self.paths, &self.chains), &mut self.next_paths, &mut landings);
+            self.finder.extend_chains(&self.paths, &mut self.chains);
+            std::mem::swap(&mut self.paths, &mut self.next_paths);
+        }
+        landings
+    }
+
+    /// Samples a light for each target, and queues the ray from there.
+    #[simd]
+    fn launch<S: Simd>(&mut self, simd: S, targets: &[PhotonTarget]) {
+        let context = self.finder.context;
+        let scene = context.scene;
+        let no_caustics = Caustics::default();
+        let caustics = context.learned.caustics.as_ref().unwrap_or(&no_caustics);
+        self.paths.clear();
+        for (first, targets) in (0..).step_by(LANES).zip(targets.chunks(LANES)) {
+            let target = |lane: usize| &targets[lane.min(targets.len() - 1)];
+            let position = Vectors::from_fn(simd, |lane| target(lane).position);
+            let normal = Vectors::from_fn(simd, |lane| target(lane).normal);
+            let area = Floats::from_fn(simd, |lane| target(lane).area);
+            let paths = PathStateLanes::starting(simd, &self.finder.ids, first);
+            let paths =
+                PathStateLanes { pdf: Floats::splat(simd, 1.0), sees_background: Mask::splat(simd, false), ..paths };
+            let sampler = paths.sampler();
+            let from = LightSampleContextLanes { position, normal: Vectors::splat(simd, Vec3::ZERO) };
+
+            for kind in LightKind::ALL {
+                let of_kind = (0..targets.len()).filter(|&lane| targets[lane].light == kind);
+                let of_kind = of_kind.fold(0, |lanes, lane| lanes | 1 << lane);
+                if of_kind == 0 {
+                    continue;
+                }
+                let u = sampler.get_2d(Dimension::Light);
+                let Some(light) = scene.lights.sample(kind, scene.description, &from, u, &sampler, None) else {
+                    continue;
+                };
+                let flux = light.weight * (light.wi.dot(normal).abs() * area);
+                let brightness = brightness(kind, light.weight * light.pdf, light.pdf);
+                let origin = light.target.unwrap_or(position + light.wi * distance_out(context, position, light.wi));
+                let distance = (position - origin).length();
+                for lane in Bits(of_kind) {
+                    self.launches[first + lane] = Launch {
+                        flux: flux.lane(lane),
+                        brightness: brightness[lane],
+                        distance: distance[lane],
+                        is_from_lamp: light.target.is_some(),
+                        inverse_range: light.inverse_range[lane],
+                    };
+                }
+                let is_carried = caustics.share(brightness, Floats::splat(simd, 0.0)).simd_gt(0.0);
+                let has_flux = flux.sum().simd_gt(0.0) & flux.sum().simd_lt(f32::INFINITY);
+                let is_sent =
+                    Mask::from_bitmask(simd, of_kind) & first_lanes(simd, targets.len()) & is_carried & has_flux;
+                let direction = if light.target.is_some() { (position - origin).normalize() } else { -light.wi };
+                self.paths.push(is_sent, &RayLanes::endless(origin, direction), &paths);
+            }
+        }
+    }
+}
+
+/// How far a ray goes until it is clear of the scene.
+#[inline(always)]
+fn distance_out<S: Simd>(context: &RenderContext, origin: Vectors<S>, direction: Vectors<S>) -> Floats<S> {
+    let simd = origin.x.simd;
+    let survey = context.scene.world.survey();
+    let bounds = survey.bounds(Scene::ROOT);
+    let margin = 1e-3 * bounds.size().max_element();
+    let low = (bounds.min - survey.origin() - margin).as_vec3();
+    let high = (bounds.max - survey.origin() + margin).as_vec3();
+    let mut distance = Floats::splat(simd, f32::MAX);
+    for (axis, (start, step)) in
+        [(origin.x, direction.x), (origin.y, direction.y), (origin.z, direction.z)].into_iter().enumerate()
+    {
+        let way = step.simd_lt(0.0).select(start - low[axis], high[axis] - start);
+        distance = distance.min(way / step.abs().max(1e-12));
+    }
+    distance
+}
+
+/// Where a path may shade as opaque what a photon has taken for polished glass.
+#[inline(always)]
+fn are_opaque_in_part<S: Simd>(simd: S, hits: &HitBlock) -> Mask<S> {
+    let is_opaque_in_part = |lane: usize| matches!(&hits.material(lane).surface, Surface::Pbr(pbr) if transmitted_share(pbr, hits.point(lane).uv()) < 1.0);
+    Ints::from_fn(simd, |lane| is_opaque_in_part(lane).into()).simd_eq(1)
+}
+
+impl PhotonWave<'_> {
+    #[simd]
+    fn shade<S: Simd>(
+        &self,
+        simd: S,
+        batch: &HitBatch,
+        next_paths: &mut RayQueue<PathState>,
+        landings: &mut Vec<Landing>,
+    ) {
+        let is_first_round = batch.paths[0].depth == 0;
+        for kind in BsdfKind::ALL {
+            let is_glossy = kind.flags().is_glossy;
+            if is_first_round && !is_glossy {
+                continue;
+            }
+            for hits in batch.blocks(&batch.classified.by_bsdf[kind as usize]) {
+                let surface = SurfaceInteraction::new(simd, &hits, kind.flags());
+                let mut receives = hits.block.mask(simd);
+                if is_glossy {
+                    let vertex = Vertex::new(simd, &hits, &surface, kind);
+                    let mut scattered = vertex.scatter();
+                    let factor = vertex.adjoint_factor(scattered.rays.direction).min_precise(MOST_ADJOINT_FACTOR);
+                    scattered.paths.throughput = scattered.paths.throughput * factor;
+                    let mut goes_on = scattered.goes_on & vertex.is_specular;
+                    if is_first_round {
+                        goes_on &= self.are_on_target(simd, &hits);
+                    }
+                    next_paths.push(goes_on, &scattered.rays, &scattered.paths);
+                    if kind.flags().transmits {
+                        receives &= !scattered.is_delta | are_opaque_in_part(simd, &hits);
+                    } else {
+                        receives &= !scattered.is_delta;
+                    }
+                }
+                if !is_first_round {
+                    self.land(simd, &hits, &surface, receives, landings);
+                }
+            }
+        }
+    }
+
+    /// What a light's range takes on some way onwards from the target.
+    #[inline(always)]
+    fn fading<S: Simd>(&self, hits: &HitBlock, onwards: Floats<S>) -> Floats<S> {
+        let simd = onwards.simd;
+        let slot = |lane: usize| hits.path(lane).slot as usize;
+        let inverse_range = Floats::from_fn(simd, |lane| self.launches[slot(lane)].inverse_range);
+        let to_target = Floats::from_fn(simd, |lane| self.launches[slot(lane)].distance);
+        range_window(inverse_range, to_target + onwards) / range_window(inverse_range, to_target).max(f32::MIN_POSITIVE)
+    }
+
+    /// Light that has met something else first is some other photon's, or none's.
+    #[inline(always)]
+    fn are_on_target<S: Simd>(&self, simd: S, hits: &HitBlock) -> Mask<S> {
+        let mut lanes = 0;
+        for lane in 0..hits.block.count {
+            let slot = hits.path(lane).slot as usize;
+            let target = &self.targets[slot];
+            let distance = self.launches[slot].distance;
+            let hit = hits.hit(lane);
+            let is_near = (hit.t - distance).abs() <= ROUNDING * (distance + target.position.abs().max_element());
+            let coincidence = hits.batch.coincidences.by_ray.get(hits.block.index(lane));
+            let is_alone = coincidence.is_none_or(|coincidence| coincidence.thickness == 0.0);
+            let is_on_target = hit.path == target.path && (hit.triangle == target.triangle || (is_near && is_alone));
+            lanes |= u64::from(is_on_target) << lane;
+        }
+        Mask::from_bitmask(simd, lanes)
+    }
+
+    #[inline(always)]
+    fn land<S: Simd>(
+        &self,
+        simd: S,
+        hits: &HitBlock,
+        surface: &SurfaceInteraction<S>,
+        receives: Mask<S>,
+        landings: &mut Vec<Landing>,
+    ) {
+        let paths = hits.paths(simd);
+        let chains = ChainLanes::of(simd, hits);
+        let launch = |lane: usize| &self.launches[paths.slot[lane] as usize];
+        let from_light = (surface.position - chains.origin).length();
+        let distance =
+            Floats::from_fn(simd, |lane| if launch(lane).is_from_lamp { from_light[lane] } else { f32::INFINITY });
+        let target = Vectors::from_fn(simd, |lane| self.targets[paths.slot[lane] as usize].position);
+        let straightness = chains.straightness(hits, &paths, surface.position, target, distance);
+        let share = 1.0 - only(chains.depth.simd_eq(0), straightness);
+        // Radiance changes with the index of refraction, and flux does not.
+        let cosine = surface.wo.dot(surface.geometric_normal).max(LEAST_COSINE);
+        let weight = paths.throughput
+            * (paths.eta_scale * share * self.fading(hits, (surface.position - target).length()) / cosine);
+        // A vertex is there only by that chance too.
+        let opacity = |lane: usize| hits.point(lane).opacity(hits.material(lane)).clamp(LEAST_OPACITY, 1.0);
+        for lane in Bits((receives & weight.sum().simd_gt(0.0)).to_bitmask()) {
+            let photon = Photon {
+                wi: surface.wo.lane(lane),
+                weight: weight.lane(lane) * launch(lane).flux / opacity(lane),
+                brightness: launch(lane).brightness,
+                bounces: paths.bounces[lane].max(1),
+                ..Default::default()
+            };
+            let tag = self.targets[paths.slot[lane] as usize].tag;
+            landings.push(Landing { site: surface.site(hits, lane), photon, tag });
+        }
+    }
+}
