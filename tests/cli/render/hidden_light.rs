@@ -24,7 +24,7 @@ fn lamps_behind_a_wall() -> String {
     [&two_rooms(0.0), &hidden, &point(1.0, 0.5, 1.0), "[materials.lamp]; color = 0; emission = 5", &lamp].join("\n")
 }
 
-/// Holds the picture against plain path tracing, and returns how many times less variance it has.
+/// Holds the picture against plain path tracing, and returns how many times less relative variance it has.
 #[track_caller]
 fn gain_over_path_tracing(scene: &str) -> f32 {
     let shot = |keys: &str, samples| render(&[&settings(32, samples, 4), keys, scene]);
@@ -32,10 +32,13 @@ fn gain_over_path_tracing(scene: &str) -> f32 {
     let guided = shot("", 512);
     assert_near(guided.mean(), oracle.mean(), 0.015, "the mean");
     for (found, expected) in guided.blocks().into_iter().zip(oracle.blocks()) {
-        assert_near(found, expected, 0.08, "a block");
+        // In dark blocks, two seeds of the oracle differ by up to 9%.
+        assert_near(found, expected, 0.15, "a block");
     }
-    let variance =
-        |a: &Shot, b: &Shot| a.pixels.iter().zip(&b.pixels).map(|(a, b)| a.distance_squared(*b)).sum::<f32>();
+    let variance = |a: &Shot, b: &Shot| -> f32 {
+        let pixels = a.pixels.iter().zip(&b.pixels).zip(&oracle.pixels);
+        pixels.map(|((a, b), right)| ((a.x - b.x) / (right.x + 1e-3)).powi(2)).sum()
+    };
     let plain = [0, 1].map(|seed| shot(&format!("integrator = 'path'; seed = {seed}"), 512));
     variance(&plain[0], &plain[1]) / variance(&guided, &shot("seed = 1", 512))
 }
@@ -43,7 +46,7 @@ fn gain_over_path_tracing(scene: &str) -> f32 {
 #[test]
 fn the_guide_finds_a_gap() {
     let gain = gain_over_path_tracing(&light_through_a_gap());
-    assert!(gain > 2.0, "{gain}");
+    assert!(gain > 8.0, "{gain}");
 }
 
 #[test]
