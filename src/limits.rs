@@ -84,3 +84,13 @@ pub const MATERIAL_DEPTH: Limit = Limit { most: 64, what: "levels of materials w
 pub const KEYS: Limit = Limit { most: 1_000_000, what: "key frames" };
 /// The colours of one ramp, which every material that shares it checks.
 pub const RAMP_COLORS: Limit = Limit { most: 1024, what: "colours in a ramp" };
+/// What one compressed file, or one mesh in it, expands to.
+pub const UNPACKED_BYTES: Limit = Limit { most: 4 << 30, what: "bytes in a file once it is unpacked" };
+/// Files that include each other, in pbrt's and Mitsuba's scenes.
+pub const INCLUDE_DEPTH: Limit = Limit { most: 64, what: "levels of files within files" };
+/// The times that those files are included again, which a few small ones could multiply without end.
+pub const REPEATED_INCLUDES: Limit = Limit { most: 200_000, what: "inclusions of files that were included before" };
+/// The text that is read again because of that.
+pub const REPEATED_BYTES: Limit = Limit { most: 1 << 30, what: "bytes of files that were included before" };
+/// Elements within elements in Mitsuba's XML.
+pub const XML_DEPTH: Limit = Limit { most: 100, what: "levels of elements" };

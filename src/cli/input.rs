@@ -15,7 +15,7 @@ const MOST_ERRORS: usize = 10;
 
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct InputFlags {
-    /// Set a key of the scene file, as in -D camera.fov=30 (repeatable)
+    /// Set a key of the scene file, as in -D camera.fov=30, or a parameter of a Mitsuba scene (repeatable)
     #[arg(short = 'D', long = "define", value_name = "KEY=VALUE", help_heading = "Input")]
     overrides: Vec<Override>,
     /// The axis that points up in model files
@@ -123,6 +123,10 @@ fn parse_sky(text: &str) -> Result<SkyFlag> {
 }
 
 impl StudioFlags {
+    pub fn is_given(&self) -> bool {
+        self.view.is_some() || self.environment.is_some() || self.material.is_some()
+    }
+
     pub fn material(&self) -> Option<&Material> {
         self.material.as_ref()
     }

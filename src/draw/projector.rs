@@ -32,7 +32,8 @@ impl Projector {
         let target_depth = camera.at.distance(camera.from);
         let far_depth = scene_bounds.transformed(&camera_from_world).max.z.abs();
         let near_depth = if is_perspective { NEAR * target_depth.min(far_depth) } else { 0.0 };
-        let half_view = picture_center / pixels_per_unit;
+        let to_top_left = picture_center / pixels_per_unit;
+        let to_bottom_right = (size.as_dvec2() - picture_center) / pixels_per_unit;
         let side_plane = |inwards: DVec3, half_extent: f64| {
             if is_perspective {
                 Plane { normal: inwards.with_z(half_extent), offset: 0.0 }
@@ -43,10 +44,10 @@ impl Projector {
         let frustum = [
             Plane { normal: DVec3::Z, offset: near_depth.max(camera.near) },
             Plane { normal: DVec3::NEG_Z, offset: -camera.far },
-            side_plane(DVec3::X, half_view.x),
-            side_plane(DVec3::NEG_X, half_view.x),
-            side_plane(DVec3::Y, half_view.y),
-            side_plane(DVec3::NEG_Y, half_view.y),
+            side_plane(DVec3::X, to_top_left.x),
+            side_plane(DVec3::NEG_X, to_bottom_right.x),
+            side_plane(DVec3::Y, to_bottom_right.y),
+            side_plane(DVec3::NEG_Y, to_top_left.y),
         ];
         Self { camera_from_world, frustum, is_perspective, picture_center, pixels_per_unit, reference_depth: 1.0 }
     }

@@ -130,6 +130,20 @@ fn parse_hair(bytes: &[u8]) -> Result<CurveData> {
     if first == positions.len() { Ok(data) } else { Err(mismatch()) }
 }
 
+/// A `.hair` file. Each curve must have from 2 to 65,536 points.
+pub(super) fn encode_hair(points: &[Vec4], counts: &[u32]) -> Vec<u8> {
+    let mut bytes = HAIR_SIGNATURE.to_vec();
+    let header = [counts.len() as u32, points.len() as u32, HAS_SEGMENTS | HAS_POINTS | HAS_THICKNESS];
+    bytes.extend(header.map(u32::to_le_bytes).as_flattened());
+    bytes.resize(HAIR_HEADER_BYTES, 0);
+    bytes.extend(counts.iter().flat_map(|count| ((count - 1) as u16).to_le_bytes()));
+    for point in points {
+        bytes.extend(point.truncate().to_array().map(f32::to_le_bytes).as_flattened());
+    }
+    bytes.extend(points.iter().flat_map(|point| (2.0 * point.w).to_le_bytes()));
+    bytes
+}
+
 /// What some whole lines hold.
 #[derive(Default)]
 struct Chunk {
@@ -207,10 +221,8 @@ fn parse_point(line: &str, radius: f32) -> Result<DVec4, String> {
             return if index == 3 { Ok(point) } else { Err(miscounted("fewer numbers")) };
         };
         let number = word.parse().ok().filter(|&number: &f64| (number as f32).is_finite());
-        point[index] = number.ok_or_else(|| {
-            let start: String = word.escape_debug().take(40).collect();
-            format!("expected a finite number, not `{start}`")
-        })?;
+        // The word is not shown, since a scene may name any file.
+        point[index] = number.ok_or_else(|| format!("expected a finite number as word {} of the line", index + 1))?;
     }
     if words.next().is_some() {
         return Err(miscounted("more"));

@@ -5,6 +5,7 @@ use super::input;
 use crate::picture::Bitmap;
 use crate::{Error, ErrorKind, Result};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::MultiGzDecoder;
 use image::DynamicImage;
 use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Read};
@@ -21,6 +22,8 @@ pub struct Files {
     warnings: Mutex<BTreeSet<Error>>,
     /// By canonical path, so that two spellings share one copy.
     images: Mutex<HashMap<PathBuf, SharedImage>>,
+    /// What an importer has made of the meshes and grids within a scene's text.
+    generated: Mutex<HashMap<PathBuf, Vec<u8>>>,
     pub(super) allowed_folders: Vec<PathBuf>,
 }
 
@@ -30,11 +33,27 @@ impl Files {
         Self { allowed_folders: folders, ..Self::default() }
     }
 
-    /// Reads a whole file, and notes that the scene depends on it. Devices and pipes are refused.
+    /// Reads a whole file, and notes that the scene depends on it. One whose name ends in `.gz` is unpacked.
+    /// Devices and pipes are refused.
     pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
+        if let Some(bytes) = self.take_generated(path) {
+            return Ok(bytes);
+        }
         let bytes = input::read(path)?;
         self.note(path.to_owned());
-        Ok(bytes)
+        if !input::is_gzip(path) {
+            return Ok(bytes);
+        }
+        input::unpack(&mut MultiGzDecoder::new(&*bytes)).map_err(|error| error.in_file(path))
+    }
+
+    /// Makes some bytes the contents of a file that is not on disk. It can be read once.
+    pub(crate) fn add_generated(&self, path: PathBuf, bytes: Vec<u8>) {
+        lock(&self.generated).insert(path, bytes);
+    }
+
+    pub(crate) fn take_generated(&self, path: &Path) -> Option<Vec<u8>> {
+        lock(&self.generated).remove(path)
     }
 
     /// Reads a text file. A byte-order mark is obeyed and removed; without one, the bytes stay as they are.

@@ -1,10 +1,11 @@
 //! Opening and reading files.
 
 use crate::math::{check_memory, parallel};
-use crate::{Error, Result};
+use crate::{Error, Result, limits};
+use std::ffi::OsStr;
 use std::fs::{File, Metadata};
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// A large file is read in parts of this size on all cores, since filling fresh memory is most of the cost.
 const PART_BYTES: usize = 4 << 20;
@@ -34,6 +35,32 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     for outcome in parallel::map_each(parts, |(index, part)| read_part(path, index * PART_BYTES, part)) {
         outcome.map_err(|error| Error::io(path, error))?;
     }
+    Ok(bytes)
+}
+
+/// The path of a file that a scene in some folder names. Backslashes count as separators if only that finds a file, as
+/// for a scene that was written on Windows.
+pub fn resolve(folder: &Path, name: &str) -> PathBuf {
+    let as_typed = folder.join(name);
+    let with_slashes = folder.join(name.replace('\\', "/"));
+    if with_slashes != as_typed && !as_typed.exists() && with_slashes.exists() { with_slashes } else { as_typed }
+}
+
+/// The extension that says what a file holds, which is the one before any `.gz`.
+pub fn inner_extension(path: &Path) -> Option<&OsStr> {
+    if is_gzip(path) { Path::new(path.file_stem()?).extension() } else { path.extension() }
+}
+
+pub fn is_gzip(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
+}
+
+/// All that a decompressor gives, within [`limits::UNPACKED_BYTES`].
+pub fn unpack(decoder: &mut dyn Read) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let damaged = |error| Error::malformed(format!("the file cannot be unpacked: {error}"));
+    decoder.take(limits::UNPACKED_BYTES.most + 1).read_to_end(&mut bytes).map_err(damaged)?;
+    limits::UNPACKED_BYTES.check(bytes.len() as u64)?;
     Ok(bytes)
 }
 

@@ -1,7 +1,9 @@
-//! A scene file to start from, which holds the camera, light and ground that a model was given.
+//! A scene file to start from: one that holds the camera, light and ground that a model was given, or one that says
+//! what a scene of pbrt's or Mitsuba's does.
 
+use crate::formats::import::Translation;
 use crate::formats::scene_file::Template;
-use crate::formats::{FileSet, check_writable};
+use crate::formats::{FileSet, check_writable, input};
 use crate::{Error, Result};
 use std::io::Write;
 use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
@@ -16,8 +18,36 @@ pub fn check_output(path: &Path) -> Result<()> {
 
 /// Writes a scene file that must not exist. The template's paths are best made by [`relative_path`].
 pub fn write(path: &Path, template: &Template) -> Result<()> {
+    write_new(&[(path.to_owned(), template.to_string().into())])
+}
+
+/// Writes the translation of the scene at `original` as a scene file that must not exist. Its generated files go into a
+/// new folder beside it, whose path is returned if there are any.
+pub fn write_translation(path: &Path, original: &Path, translation: Translation) -> Result<Option<PathBuf>> {
+    let folder = path.with_extension("files");
+    let name_of_file = |name: &str| relative_path(path, &input::resolve(original.parent().unwrap_or(original), name));
+    let (text, _) = translation.to_toml(&relative_path(path, &folder)?, &name_of_file)?;
+    let generated = translation.into_generated();
+    if generated.is_empty() {
+        return write_new(&[(path.to_owned(), text.into())]).map(|()| None);
+    }
+    check_output(&folder)?;
+    std::fs::create_dir(&folder).map_err(|error| Error::io(&folder, error))?;
+    // The scene file comes last, so it is never there without the others.
+    let mut contents: Vec<_> = generated.into_iter().map(|(name, bytes)| (folder.join(name), bytes)).collect();
+    contents.push((path.to_owned(), text.into()));
+    if let Err(error) = write_new(&contents) {
+        let _ = std::fs::remove_dir(&folder);
+        return Err(error);
+    }
+    Ok(Some(folder))
+}
+
+fn write_new(contents: &[(PathBuf, Vec<u8>)]) -> Result<()> {
     let files = FileSet::default();
-    files.add(path, |file| write!(file, "{template}"))?;
+    for (path, bytes) in contents {
+        files.add(path, |file| file.write_all(bytes))?;
+    }
     // A file may have appeared since it was checked for.
     files.commit_new()
 }

@@ -175,6 +175,41 @@ pub(crate) fn exp<S: Simd>(power: Floats<S>) -> Floats<S> {
     polynomial((twos - whole) / LOG2_E, series) * scale.bitcast::<Floats<S>>()
 }
 
+/// The error function, to within 4e-7 (Abramowitz and Stegun, 7.1.26).
+#[inline(always)]
+pub(crate) fn erf<S: Simd>(x: Floats<S>) -> Floats<S> {
+    let t = 1.0 / (1.0 + 0.327_591_1 * x.abs());
+    let tail = t * polynomial(t, [0.254_829_6, -0.284_496_72, 1.421_413_8, -1.453_152, 1.061_405_4]);
+    (1.0 - tail * exp(-(x * x).min(40.0))).copysign(x)
+}
+
+/// The inverse of [`erf`], between -1 and 1 (Giles 2010).
+#[inline(always)]
+pub(crate) fn erf_inverse<S: Simd>(x: Floats<S>) -> Floats<S> {
+    const CENTER: [f32; 8] = [
+        1.501_409_4,
+        0.246_640_73,
+        -4.177_681_6e-3,
+        -1.253_725e-3,
+        2.185_808_7e-4,
+        -4.391_506_5e-6,
+        -3.523_387_7e-6,
+        3.432_739_4e-7,
+    ];
+    const TAIL: [f32; 8] = [
+        2.832_976_8,
+        1.001_674,
+        9.438_870_5e-3,
+        -7.622_461_3e-3,
+        5.739_507_7e-3,
+        -3.673_428_4e-3,
+        1.349_343_2e-3,
+        1.009_505_6e-4,
+    ];
+    let w = -ln((1.0 - x) * (1.0 + x));
+    x * w.simd_lt(5.0).select(polynomial(w - 2.5, CENTER), polynomial(safe_sqrt(w) - 3.0, TAIL))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -198,6 +233,21 @@ mod tests {
             for (ours, exact) in found[0].into_iter().zip([sin, cos, sin.atan2(cos), (x.abs() + 0.01).ln(), x.exp()]) {
                 assert!((f64::from(ours) - exact).abs() < 6e-7 * exact.abs().max(1.0), "{ours} for {exact} at {x}");
             }
+        }
+    }
+
+    #[simd]
+    fn error_functions<S: Simd>(simd: S, x: f32) -> [f32; 2] {
+        let x = Floats::splat(simd, x);
+        [erf(3.0 * x)[0], erf_inverse(x)[0]]
+    }
+
+    #[test]
+    fn the_error_function_and_its_inverse_are_accurate() {
+        for x in (-9999..10_000).step_by(7).map(|step| step as f32 / 1e4) {
+            let [forwards, backwards] = with_simd!(Isa::Baseline, simd => error_functions(simd, x));
+            assert!((forwards - libm::erff(3.0 * x)).abs() < 1e-6, "{x}");
+            assert!((libm::erff(backwards) - x).abs() < 2e-5, "{x}");
         }
     }
 

@@ -1,4 +1,4 @@
-//! Smooth vertex normals.
+//! Vertex normals, and the sides that they point to.
 
 use super::Mesh;
 use crate::math::{as_key, parallel};
@@ -40,6 +40,29 @@ impl Mesh {
         if self.has_valid_indices() {
             self.smooth_normals_in_groups(|_| Some(0));
         }
+    }
+
+    /// Swaps the front and the back of every face.
+    pub fn flip(&mut self) {
+        self.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+        self.normals.iter_mut().for_each(|normal| *normal = -*normal);
+        self.tangents.iter_mut().for_each(|tangent| tangent.w = -tangent.w);
+    }
+
+    /// Makes the side that a face's normals point to its front.
+    pub fn wind_by_normals(&mut self) {
+        let Self { positions, normals, triangles, .. } = self;
+        if normals.is_empty() {
+            return;
+        }
+        parallel::for_each_mut(triangles, 16 * GRAIN, |_, triangle| {
+            let at_corners =
+                |values: &[Vec3]| triangle.map(|vertex| values.get(vertex as usize).copied().unwrap_or_default());
+            let [a, b, c] = at_corners(positions);
+            if (b - a).cross(c - a).dot(at_corners(normals).iter().sum()) < 0.0 {
+                triangle.swap(1, 2);
+            }
+        });
     }
 
     /// Smooths over vertices of equal position and group. A vertex with no group keeps its normal.

@@ -20,6 +20,8 @@ pub(crate) struct RayGenerator {
     /// Right, up and forward.
     axes: Mat3,
     /// Of the picture, in pixels.
+    size: Vec2,
+    /// Where the axis meets the picture.
     center: Vec2,
     /// The size of a pixel: at a distance of 1 in perspective, and everywhere if orthographic.
     pitch: f32,
@@ -48,6 +50,7 @@ impl RayGenerator {
         Self {
             origin: (camera.from - origin).as_vec3(),
             axes: camera.axes().as_mat3(),
+            size: size.as_vec2(),
             center: viewport.center.as_vec2(),
             pitch: viewport.units_per_pixel() as f32,
             is_orthographic: !viewport.is_perspective,
@@ -72,7 +75,7 @@ impl RayGenerator {
 
     /// The picture's width and height.
     pub fn size(&self) -> Vec2 {
-        2.0 * self.center
+        self.size
     }
 
     pub fn position(&self) -> Vec3 {
@@ -176,6 +179,7 @@ impl RayGenerator {
     fn sample_filter<S: Simd>(&self, u: [Floats<S>; 2]) -> [Floats<S>; 2] {
         match self.filter {
             PixelFilter::Box => [u[0] - 0.5, u[1] - 0.5],
+            PixelFilter::Tent => [sample_tent(u[0]), sample_tent(u[1])],
             PixelFilter::Gaussian => polar(safe_sqrt(-2.0 * ln(1.0 - u[0] * GAUSSIAN_SHARE)) * GAUSSIAN_SIGMA, u[1]),
         }
     }
@@ -192,7 +196,7 @@ impl RayGenerator {
             CameraRays { origin: Vectors::new(x, y, zero), direction: Vectors::new(zero, zero, one) }
         } else if self.is_panoramic {
             // Whatever its shape, the picture is one turn wide and half a turn high.
-            let (sin_x, cos_x) = sin_cos(x / (2.0 * self.center.x * self.pitch));
+            let (sin_x, cos_x) = sin_cos(x / (self.size.x * self.pitch));
             let (sin_y, cos_y) = sin_cos(y / TAU);
             CameraRays { origin: Vectors::grey(zero), direction: Vectors::new(sin_x * cos_y, sin_y, cos_x * cos_y) }
         } else {
@@ -209,4 +213,11 @@ impl RayGenerator {
             direction: axes.transform(rays.direction).normalize(),
         }
     }
+}
+
+/// From -1 to 1.
+#[inline(always)]
+fn sample_tent<S: Simd>(u: Floats<S>) -> Floats<S> {
+    let signed = 2.0 * u - 1.0;
+    (1.0 - safe_sqrt(1.0 - signed.abs())).copysign(signed)
 }

@@ -25,7 +25,7 @@ pub use description::exact::{CurveBasis, CurveStyle, ExactShape};
 pub use description::graph::{MaterialId, MeshId, Node, NodeId, Scene, SceneMesh};
 pub use description::light::{Beam, Environment, Falloff, Light, PunctualLight, Sky, SpotCone};
 pub use description::light_profile::LightProfile;
-pub use description::material::{Alpha, Glass, Material, MaterialMix, Surface};
+pub use description::material::{Alpha, Distribution, Glass, Material, MaterialMix, Surface};
 pub use description::medium::Medium;
 pub use description::motion::{CameraKey, Key, Rotation, Shutter};
 pub use description::pbr::{Iridescence, Pbr};
@@ -33,11 +33,12 @@ pub use description::repeat::Repeat;
 pub use description::scatter::Scatter;
 pub use description::settings::{Background, Integrator, PixelFilter, Settings};
 pub use description::shapes::Shape;
+pub use description::sky_layout::SkyLayout;
 pub use description::sky_presets::SkyPreset;
 pub use description::surfaces::{Anisotropy, Coating, ComplexIor, Conductor, Hair, NamedMetal, Subsurface};
 pub use description::texture::{
-    Mapping, Noise, Pattern, Relief, Texture, TextureFilter, TextureMix, TexturePoint, TextureSite, Textured, UvSet,
-    Uvs, Wrap,
+    Mapping, Noise, Pattern, Relief, Texture, TextureEncoding, TextureFilter, TextureMix, TexturePoint, TextureSite,
+    Textured, UvSet, Uvs, Wrap,
 };
 pub use description::view::View;
 pub use description::voxel_grid::VoxelGrid;
@@ -49,5 +50,7 @@ pub use studio::furnish::Studio;
 
 pub(crate) use compile::flatten;
 pub(crate) use compile::survey::Inherited;
+pub(crate) use description::blackbody::{VISIBLE, observer, planck, xyz_to_rec709};
 pub(crate) use description::color::parse_hex_color;
-pub(crate) use description::transforms::{handedness, keeping_sides, rank, thickened, turn};
+pub(crate) use description::texture::channel_of;
+pub(crate) use description::transforms::{handedness, is_mirrored, keeping_sides, rank, thickened, turn};

@@ -10,6 +10,8 @@ mod nanovdb_values;
 mod tests;
 mod vol;
 
+pub(super) use vol::encode as encode_vol;
+
 use super::input::{self, InputStream};
 use crate::scene::VoxelGrid;
 use crate::{Error, Result};

@@ -9,7 +9,7 @@ mod exr_picture;
 mod format;
 pub(crate) mod further_parts;
 pub(super) mod png;
-mod primaries;
+pub(super) mod primaries;
 mod radiance;
 mod reading;
 mod tiff_color;

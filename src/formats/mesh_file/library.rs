@@ -7,7 +7,7 @@ use crate::formats::FileSet;
 use crate::formats::model::mtl_anisotropy::MtlAnisotropy;
 use crate::math::parallel;
 use crate::picture::Bitmap;
-use crate::scene::{Alpha, Material, Pbr, Relief, Surface, Texture, Textured, Wrap};
+use crate::scene::{Alpha, Material, Pbr, Relief, Surface, Texture, TextureEncoding, Textured, Wrap};
 use foldhash::HashSet;
 use glam::{Vec2, Vec3};
 use std::io::Write;
@@ -188,17 +188,19 @@ impl MtlFile {
         let Some(bitmap) = texture.bitmap() else { return };
         let matrix = texture.transform.matrix2;
         self.has_rotated_textures |= matrix.x_axis.y.abs().max(matrix.y_axis.x.abs()) > 1e-6;
-        let name = file_name(self.image_path(bitmap, content));
+        let name = file_name(self.image_path(bitmap, texture.encoding, content));
         self.lines.push(format!("{keyword} {}{name}", map_options(texture)));
     }
 
     /// Plans an image file, unless an equal one is planned already.
-    fn image_path(&mut self, bitmap: &Arc<Bitmap>, content: MapContent) -> &Path {
-        let is_same = |image: &TextureFile| Arc::ptr_eq(&image.bitmap, bitmap) && image.content == content;
+    fn image_path(&mut self, bitmap: &Arc<Bitmap>, encoding: TextureEncoding, content: MapContent) -> &Path {
+        let is_same = |image: &TextureFile| {
+            Arc::ptr_eq(&image.bitmap, bitmap) && image.encoding == encoding && image.content == content
+        };
         let index = self.images.iter().position(is_same).unwrap_or(self.images.len());
         if index == self.images.len() {
             let path = self.path.with_extension(format!("texture{}.png", index + 1));
-            self.images.push(TextureFile { path, bitmap: Arc::clone(bitmap), content });
+            self.images.push(TextureFile { path, bitmap: Arc::clone(bitmap), encoding, content });
         }
         &self.images[index].path
     }

@@ -3,7 +3,7 @@
 mod library;
 mod nearest;
 mod obj;
-mod ply;
+pub(super) mod ply;
 mod texture_file;
 mod vertices;
 

@@ -88,7 +88,10 @@ pub fn unwritable_parts(material: &Material) -> Vec<&'static str> {
             note(pbr.retroreflection.value > 0.0, "retroreflective layers");
             note(pbr.dispersion > 0.0, "the colours of dispersion");
         }
-        Surface::Glass(glass) => note(glass.dispersion > 0.0, "the colours of dispersion"),
+        Surface::Glass(glass) => {
+            note(glass.dispersion > 0.0, "the colours of dispersion");
+            note(glass.is_thin, "thin panes");
+        }
         Surface::Conductor(conductor) => note(conductor.anisotropy.directions.is_some(), "maps of anisotropy"),
         Surface::Subsurface(_) => note(true, "the depths of subsurface scattering"),
         Surface::Hair(_) => note(true, "the highlights of hair"),

@@ -3,6 +3,7 @@
 use crate::formats::FileSet;
 use crate::picture::Bitmap;
 use crate::picture::color::linear_to_srgb;
+use crate::scene::{TextureEncoding, channel_of};
 use crate::{Error, Result};
 use glam::Vec3;
 use image::codecs::png::PngEncoder;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 pub struct TextureFile {
     pub path: PathBuf,
     pub bitmap: Arc<Bitmap>,
+    pub encoding: TextureEncoding,
     pub content: MapContent,
 }
 
@@ -30,8 +32,8 @@ impl TextureFile {
         if self.bitmap.size().min_element() == 0 {
             return Err(Error::invalid("the texture has no texels").in_file(&self.path));
         }
-        if let MapContent::Number { channel: channel @ 4.., .. } = self.content {
-            return Err(Error::invalid(format!("a texture has channels 0 to 3, not {channel}")).in_file(&self.path));
+        if let MapContent::Number { channel: channel @ 6.., .. } = self.content {
+            return Err(Error::invalid(format!("a texture has channels 0 to 5, not {channel}")).in_file(&self.path));
         }
         Ok(())
     }
@@ -47,11 +49,12 @@ impl TextureFile {
     }
 
     fn texel(&self, x: u32, y: u32) -> Rgb<u8> {
-        let bitmap = &self.bitmap;
+        let is_srgb = self.encoding.is_srgb(matches!(self.content, MapContent::Color { .. }));
+        let texel = if is_srgb { self.bitmap.color(x, y) } else { self.bitmap.data(x, y) };
         let value = match self.content {
-            MapContent::Color { factor } => (bitmap.color(x, y).truncate() * factor).map(linear_to_srgb),
-            MapContent::Number { factor, channel } => Vec3::splat(bitmap.data(x, y)[channel] * factor),
-            MapContent::Normals => bitmap.data(x, y).truncate(),
+            MapContent::Color { factor } => (texel.truncate() * factor).map(linear_to_srgb),
+            MapContent::Number { factor, channel } => Vec3::splat(channel_of(texel, channel) * factor),
+            MapContent::Normals => texel.truncate(),
         };
         Rgb((value * 255.0 + 0.5).as_u8vec3().to_array())
     }

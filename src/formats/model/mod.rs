@@ -4,6 +4,7 @@
 mod gltf;
 mod obj;
 mod ply;
+mod serialized;
 mod stl;
 
 // What they share.
@@ -19,30 +20,46 @@ mod unicode;
 pub(super) mod vertices;
 
 use super::Files;
+use super::input::inner_extension;
 use crate::scene::Scene;
 use crate::{Error, Result};
 use std::path::Path;
 
-/// Loads a file with the materials of a named variant.
-type LoadVariant = fn(&Path, &Files, &str) -> Result<Scene>;
+/// What to take from a model file.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct ModelOptions {
+    /// The name of one of a glTF file's material variants.
+    pub variant: Option<String>,
+    /// One of the meshes of a `.serialized` file.
+    pub part: Option<u64>,
+    /// Whether an OBJ file's libraries of materials are left unread.
+    pub skips_materials: bool,
+}
 
 struct ModelFormat {
     /// In lower case, with no dot.
     extensions: &'static [&'static str],
     /// It is never given an empty file, and its errors need not name the file.
-    load: fn(&Path, &Files) -> Result<Scene>,
-    /// The same, if the format has material variants.
-    load_variant: Option<LoadVariant>,
+    load: fn(&Path, &Files, &ModelOptions) -> Result<Scene>,
+    has_variants: bool,
+    has_parts: bool,
+}
+
+impl ModelFormat {
+    const fn new(extensions: &'static [&'static str], load: fn(&Path, &Files, &ModelOptions) -> Result<Scene>) -> Self {
+        Self { extensions, load, has_variants: false, has_parts: false }
+    }
 }
 
 const FORMATS: &[ModelFormat] = &[
-    ModelFormat { extensions: &["obj"], load: obj::load, load_variant: None },
-    ModelFormat { extensions: &["gltf", "glb"], load: gltf::load, load_variant: Some(gltf::load_variant) },
-    ModelFormat { extensions: &["ply"], load: ply::load, load_variant: None },
-    ModelFormat { extensions: &["stl"], load: stl::load, load_variant: None },
+    ModelFormat::new(&["obj"], obj::load),
+    ModelFormat { has_variants: true, ..ModelFormat::new(&["gltf", "glb"], gltf::load) },
+    ModelFormat::new(&["ply"], |path, files, _| ply::load(path, files)),
+    ModelFormat::new(&["stl"], |path, files, _| stl::load(path, files)),
+    ModelFormat { has_parts: true, ..ModelFormat::new(&["serialized"], serialized::load) },
 ];
 
-/// Whether the extension, in any letter case, is that of a model format.
+/// Whether the extension, in any letter case and before any `.gz`, is that of a model format.
 pub fn is_model(path: &Path) -> bool {
     format_of(path).is_some()
 }
@@ -55,22 +72,27 @@ pub fn load(path: &Path, files: &Files) -> Result<Scene> {
 /// Like [`load`], with the materials of one of a glTF file's variants. A name that the file lacks is an error, which
 /// lists those that it has.
 pub fn load_variant(path: &Path, files: &Files, variant: Option<&str>) -> Result<Scene> {
+    load_with(path, files, &ModelOptions { variant: variant.map(str::to_owned), ..ModelOptions::default() })
+}
+
+pub(crate) fn load_with(path: &Path, files: &Files, options: &ModelOptions) -> Result<Scene> {
     let Some(format) = format_of(path) else {
         return Err(unknown_format(path).in_file(path));
     };
     if path.metadata().is_ok_and(|file| file.is_file() && file.len() == 0) {
         return Err(Error::malformed("the file is empty").in_file(path));
     }
-    let scene = match (variant, format.load_variant) {
-        (None, _) => (format.load)(path, files),
-        (Some(name), Some(load_variant)) => load_variant(path, files, name),
-        (Some(name), None) => Err(errors::no_variants(name)),
-    };
-    scene.map_err(|error| error.in_file(path))
+    if let Some(name) = options.variant.as_ref().filter(|_| !format.has_variants) {
+        return Err(errors::no_variants(name).in_file(path));
+    }
+    if options.part.is_some() && !format.has_parts {
+        return Err(Error::invalid("only a .serialized file has a `part` to choose").in_file(path));
+    }
+    (format.load)(path, files, options).map_err(|error| error.in_file(path))
 }
 
 fn format_of(path: &Path) -> Option<&'static ModelFormat> {
-    let extension = path.extension()?;
+    let extension = inner_extension(path)?;
     let is_extension = |known: &&str| extension.eq_ignore_ascii_case(known);
     FORMATS.iter().find(|format| format.extensions.iter().any(is_extension))
 }

@@ -78,11 +78,12 @@ fn dimension(value: &Literal) -> Result<u64> {
     }
 }
 
-/// The header, of version 1.0, of a one-dimensional array whose `descr` is short and ASCII.
-pub fn for_vector(descr: &str, length: usize) -> Vec<u8> {
+/// The header, of version 1.0, of an array whose `descr` is short and ASCII.
+pub fn for_array(descr: &str, shape: &[usize]) -> Vec<u8> {
     const VERSION: [u8; 2] = [1, 0];
     let before_text = MAGIC.len() + VERSION.len() + size_of::<u16>();
-    let dictionary = format!("{{'descr': {descr}, 'fortran_order': False, 'shape': ({length}, ), }}");
+    let lengths: String = shape.iter().map(|length| format!("{length}, ")).collect();
+    let dictionary = format!("{{'descr': {descr}, 'fortran_order': False, 'shape': ({lengths}), }}");
     let text_length = (before_text + dictionary.len() + 1).next_multiple_of(ALIGNMENT) - before_text;
     let text = format!("{dictionary:width$}\n", width = text_length - 1);
     [MAGIC, &VERSION, &(text_length as u16).to_le_bytes(), text.as_bytes()].concat()

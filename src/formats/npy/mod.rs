@@ -1,7 +1,10 @@
-//! Rays and hits as NumPy arrays.
+//! Rays, hits and matrices as NumPy arrays.
 
 mod header;
 mod literal;
+mod matrices;
+
+pub(super) use matrices::{encode_matrices, parse_matrices};
 
 use super::write_atomically;
 use crate::accel::{Hit, Ray};
@@ -21,9 +24,12 @@ pub fn read_rays(path: &Path) -> Result<Vec<Ray>> {
     parse_rays(&bytes).map_err(|error| error.in_file(path))
 }
 
+fn not_npy(error: Error) -> Error {
+    error.reworded(|cause| format!("not a .npy file: {cause}"))
+}
+
 fn parse_rays(bytes: &[u8]) -> Result<Vec<Ray>> {
-    let (header, data) =
-        ArrayHeader::parse(bytes).map_err(|error| error.reworded(|cause| format!("not a .npy file: {cause}")))?;
+    let (header, data) = ArrayHeader::parse(bytes).map_err(not_npy)?;
     let &[count, columns @ (6 | 8)] = header.shape.as_slice() else {
         return Err(Error::unsupported(format!("rays need the shape (N, 8) or (N, 6), not {:?}", header.shape)));
     };
@@ -75,7 +81,7 @@ impl FloatArray<'_> {
 /// Writes a structured array with the fields `t`, `instance`, `triangle`, `u` and `v`.
 pub fn write_hits(path: &Path, hits: &[Hit]) -> Result<()> {
     write_atomically(path, |file| {
-        file.write_all(&header::for_vector(HIT_FIELDS, hits.len()))?;
+        file.write_all(&header::for_array(HIT_FIELDS, &[hits.len()]))?;
         for hit in hits {
             file.write_all(&hit.t.to_le_bytes())?;
             file.write_all(&hit.path.to_le_bytes())?;

@@ -41,7 +41,7 @@ fn a_damaged_file_is_malformed() {
 #[test]
 fn a_written_header_is_aligned_and_reads_back() {
     for length in [0, 1, 123_456_789] {
-        let bytes = header::for_vector(HIT_FIELDS, length);
+        let bytes = header::for_array(HIT_FIELDS, &[length]);
         assert!(bytes.len().is_multiple_of(64) && bytes.ends_with(b"\n"));
         let (header, data) = ArrayHeader::parse(&bytes).unwrap();
         assert_eq!(header.descr, HIT_FIELDS);

@@ -6,9 +6,11 @@ use super::environment::{self, Surroundings};
 use super::graph::Graph;
 use super::texture_loader::TextureLoader;
 use super::{material_loader, media};
+use crate::Result;
 use crate::formats::{Files, grid_file, ies};
 use crate::math::parallel;
-use crate::scene::{Light, Scene};
+use crate::scene::{Light, Scene, VoxelGrid};
+use std::path::Path;
 use std::sync::Arc;
 
 pub struct Assets {
@@ -32,7 +34,7 @@ impl Assets {
         let load_materials = || material_loader::load(material_tables, textures);
         let load_surroundings =
             || document.environment.as_ref().map(|table| environment::load(table, files)).transpose();
-        let load_grids = || context.grids.load(|path, name| grid_file::read(path, name).map(Arc::new));
+        let load_grids = || context.grids.load(|path, name| read_grid(path, name, files).map(Arc::new));
         let load_profiles = || context.profiles.load(|path, _| ies::parse(&files.read_text(path)?));
 
         let load_surfaces = || parallel::join(load_materials, || textures.load_named());
@@ -64,5 +66,13 @@ impl Assets {
         let sun = surroundings.as_ref().and_then(|surroundings| surroundings.sun);
         scene.environment = surroundings.map(|Surroundings { environment, .. }| environment);
         (!context.has_errors()).then_some(Self { models, scene, sun })
+    }
+}
+
+/// One on disk is streamed.
+fn read_grid(path: &Path, name: Option<&str>, files: &Files) -> Result<VoxelGrid> {
+    match files.take_generated(path) {
+        Some(bytes) => grid_file::parse(&bytes, name),
+        None => grid_file::read(path, name),
     }
 }

@@ -46,6 +46,10 @@ table! {
         near: NonNegative,
         /// Nor at more than this depth. Default: no limit.
         far: Positive,
+        /// How far the picture's middle lies to the right of the axis and above it, in its heights. Default: [0, 0].
+        shift: [Number; 2],
+        /// Whether left and right are swapped, as for a scene in left-handed space. Default: false.
+        mirror: bool,
         /// Key frames, which move the camera over time.
         keys: Vec<Located<CameraKeyTable>>,
     }
@@ -77,7 +81,9 @@ impl CameraTable {
     fn forbid_by_type(&self, keys: &mut Keys) {
         match self.r#type {
             Some(CameraType::Orthographic) => keys.forbid("an orthographic camera; use `height`", &["fov"]),
-            Some(CameraType::Panoramic) => keys.forbid("a panoramic camera", &["fov", "height", "aperture", "focus"]),
+            Some(CameraType::Panoramic) => {
+                keys.forbid("a panoramic camera", &["fov", "height", "aperture", "focus", "shift"])
+            }
             _ => keys.forbid("a perspective camera; add `type = \"orthographic\"`", &["height"]),
         }
     }
@@ -146,6 +152,8 @@ impl CameraTable {
             focus: frame.focus.or(self.focus).or(base.focus),
             near: self.near.unwrap_or(base.near),
             far: self.far.unwrap_or(base.far),
+            shift: self.shift.map_or(base.shift, Into::into),
+            is_mirrored: self.mirror.unwrap_or(base.is_mirrored),
         }
     }
 }

@@ -2,8 +2,9 @@
 
 use super::diagnostic::{Diagnostic, Location};
 use super::side_files::SideFiles;
+use crate::formats::input;
 use crate::{Error, ErrorKind};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
@@ -23,6 +24,8 @@ pub struct ParseContext {
     pub diagnostics: Vec<Diagnostic>,
     /// The files that the text names, whether or not they exist.
     pub files: Vec<PathBuf>,
+    /// The files that an importer has made, which are not on disk.
+    pub generated: HashSet<PathBuf>,
     pub grids: SideFiles,
     pub profiles: SideFiles,
     /// These two are filled before any table is read, since a name may be used above its entry.
@@ -109,6 +112,9 @@ impl ParseContext {
     /// The path of a file that the scene names, which must exist.
     pub fn file(&mut self, location: Location, name: &str) -> Option<PathBuf> {
         let path = self.resolve(name);
+        if self.generated.contains(&path) {
+            return Some(path);
+        }
         self.files.push(path.clone());
         let message = match path.metadata() {
             Ok(found) if found.is_file() => return Some(path),
@@ -119,11 +125,8 @@ impl ParseContext {
         None
     }
 
-    /// Backslashes count as separators if only that finds a file, as for a scene that was written on Windows.
-    fn resolve(&self, name: &str) -> PathBuf {
-        let as_typed = self.folder.join(name);
-        let with_slashes = self.folder.join(name.replace('\\', "/"));
-        if !as_typed.exists() && with_slashes.exists() { with_slashes } else { as_typed }
+    pub fn resolve(&self, name: &str) -> PathBuf {
+        input::resolve(&self.folder, name)
     }
 }
 

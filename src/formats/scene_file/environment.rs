@@ -5,11 +5,14 @@ use super::context::ParseContext;
 use super::diagnostic::Diagnostic;
 use super::form::{Definitions, Form, Located, Raw, any_of, expected};
 use super::table::{Keys, table};
+use super::transform::Matrix;
 use super::values::{Choice, File, Haze, Latitude, Longitude, NonNegative, Number, UtcOffset};
 use crate::Result;
 use crate::formats::Files;
-use crate::scene::{Daylight, Environment, Light, LocalTime, Place, Sky, SkyPreset, SunPosition, turn};
-use glam::{DVec3, Vec3};
+use crate::scene::{
+    Daylight, Environment, Light, LocalTime, Place, Sky, SkyLayout, SkyPreset, SunPosition, rank, turn,
+};
+use glam::{DMat3, DVec3, Vec3};
 use serde_json::{Value as Json, json};
 use toml::de::DeValue;
 
@@ -25,6 +28,10 @@ table! {
         temperature: Temperature,
         /// An equirectangular image, usually .hdr or .exr: +Y is the top row, -Z the edges, +Z the centre.
         image: File,
+        /// How the `image` lies over the directions. Default: "equirectangular".
+        layout: Choice<SkyLayout>,
+        /// Turns or mirrors the `image` in any way, before `rotate`: 16 numbers, as for a node.
+        matrix: Box<Matrix>,
         /// A built-in sky. Default: "studio".
         preset: Choice<SkyPreset>,
         /// Physical sky: [x, y, z] towards the sun, or [azimuth, elevation] from north (-Z) towards east (+X).
@@ -61,7 +68,9 @@ pub fn load(table: &Located<EnvironmentTable>, files: &Files) -> Result<Surround
     let Located { value: table, location } = table;
     let mut sun = None;
     let sky = if let Some(path) = &table.image {
-        Sky::Image(files.image(&path.value).map_err(|error| path.location.blame(error))?)
+        let to_scene = table.matrix.as_ref().map_or(DMat3::IDENTITY, |matrix| matrix.matrix3);
+        let lay_out = |image| table.layout.unwrap_or_default().sky(image, to_scene);
+        files.image(&path.value).and_then(lay_out).map_err(|error| path.location.blame(error))?
     } else if let Some(daylight) = table.daylight() {
         sun = table.placed(daylight.sun().map_err(|error| location.blame(error))?);
         daylight.sky().map_err(|error| location.blame(error))?
@@ -83,7 +92,7 @@ impl EnvironmentTable {
             keys.allow_only(owner, &Self::keys(), &[COMMON, own, air]);
         };
         if keys.has("image") {
-            allow(keys, "an environment with an `image`", &["image"], &[]);
+            allow(keys, "an environment with an `image`", &["image", "layout", "matrix"], &[]);
         } else if keys.has("preset") {
             allow(keys, "an environment with a `preset`", &["preset"], &[]);
         } else if keys.has("sun") {
@@ -93,6 +102,10 @@ impl EnvironmentTable {
             allow(keys, "a sky by place and time", PLACE_AND_TIME, AIR);
         } else {
             keys.forbid("an environment with no `sun`, and no place and time", AIR);
+            keys.forbid("an environment with no `image`", &["layout", "matrix"]);
+        }
+        if self.matrix.as_deref().is_some_and(|matrix| rank(matrix) < 3) {
+            keys.report("matrix", "an environment's `matrix` must not press it flat");
         }
         // The other keys have been checked one by one.
         if let Some(Err(error)) = self.sun_position() {

@@ -11,12 +11,13 @@ use super::models::ModelRequests;
 use super::nesting::{BadEdge, find_bad_edges};
 use super::nodes::{Child, NodeTable};
 use super::texture_loader::TextureLoader;
-use crate::formats::Files;
+use crate::formats::{Files, npy};
 use crate::limits;
 use crate::scene::{Light, Node, NodeId, Repeat, Scatter, Scene};
 use foldhash::HashMap;
 use glam::DAffine3;
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 /// A scene's nodes, still without their meshes, lights and copies.
 pub struct Graph {
@@ -29,6 +30,8 @@ pub struct Graph {
     model_of_node: Vec<(NodeId, usize)>,
     repeats: Vec<(NodeId, Located<Repeat>)>,
     scatters: Vec<PlannedScatter>,
+    /// Each file of matrices, with the nodes that it copies.
+    copy_files: BTreeMap<PathBuf, Vec<Located<NodeId>>>,
     copies: u64,
     world_lights: Vec<LightTable>,
     lights_of_node: Vec<(NodeId, Vec<LightTable>)>,
@@ -56,6 +59,7 @@ impl Graph {
             model_of_node: Vec::new(),
             repeats: Vec::new(),
             scatters: Vec::new(),
+            copy_files: BTreeMap::new(),
             copies: 0,
             world_lights: document.lights.take().unwrap_or_default(),
             lights_of_node: Vec::new(),
@@ -106,6 +110,9 @@ impl Graph {
         }
         if let Some(Located { value, location }) = &table.scatter {
             self.plan_scatter(id, value, *location, context);
+        }
+        if let Some(Located { value: path, location }) = table.copies {
+            self.copy_files.entry(path).or_default().push(Located { value: id, location });
         }
         for child in table.children.unwrap_or_default() {
             self.add_child(id, child, context);
@@ -173,6 +180,21 @@ impl Graph {
         for BadEdge { parent, child, error } in find_bad_edges(&self.scene) {
             let location = self.mentions.get(&(parent, child)).unwrap_or(&self.world);
             context.report_error(*location, error);
+        }
+    }
+
+    /// Gives their copies to the nodes that have them in files.
+    pub fn load_copies(&mut self, files: &Files, context: &mut ParseContext) {
+        for (path, nodes) in std::mem::take(&mut self.copy_files) {
+            let read = files.read(&path).and_then(|bytes| npy::parse_matrices(&bytes));
+            let read = read.map_err(|error| nodes[0].location.blame(error.in_file(&path)));
+            let Some(matrices) = context.accept(read) else { continue };
+            for Located { value: id, location } in nodes {
+                self.count_copies(matrices.len() as u64, location, context);
+                if !context.has_errors() {
+                    self.scene[id].copies = Some(matrices.clone());
+                }
+            }
         }
     }
 

@@ -10,7 +10,7 @@ use super::meshes::Up;
 use super::overrides::Override;
 use super::text::SceneText;
 use super::texture_loader::TextureLoader;
-use crate::formats::{Files, model};
+use crate::formats::{Files, import, model};
 use crate::scene::{Scene, Studio, Survey};
 use crate::{Error, Result};
 use std::path::{Path, PathBuf};
@@ -68,13 +68,20 @@ pub fn examine(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadFailure
     let files = Files::allowing(options.allowed_folders.clone());
     files.note(path.to_owned());
     let is_bare_model = model::is_model(path);
-    // A bare model is the one mesh of an empty scene file, so that overrides apply to it too.
-    let text = if is_bare_model { Ok(SceneText::empty(path)) } else { SceneText::read(path, &files) };
+    let mut options = options.clone();
+    let mut context = ParseContext::new(path);
+    let text = if is_bare_model {
+        // It is the one mesh of an empty scene file, so that overrides apply to it too.
+        Ok(SceneText::empty(path))
+    } else if import::is_foreign(path) {
+        translate(path, &mut options, &files, &mut context)
+    } else {
+        SceneText::read(path, &files)
+    };
     let mut scene = None;
     let mut errors = match text {
         Ok(text) => {
-            let mut context = ParseContext::new(path);
-            scene = build(&text, is_bare_model, options, &files, &mut context);
+            scene = build(&text, is_bare_model, &options, &files, &mut context);
             for named in context.files {
                 files.note(named);
             }
@@ -93,6 +100,27 @@ pub fn examine(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadFailure
         }
         _ => Err(LoadFailure { errors, warnings, files }),
     }
+}
+
+/// A scene of pbrt's or Mitsuba's, as one of ours. Its parameters are taken out of the overrides.
+fn translate(path: &Path, options: &mut LoadOptions, files: &Files, context: &mut ParseContext) -> Result<SceneText> {
+    let takes_parameters = import::takes_parameters(path);
+    let is_parameter = |change: &mut Override| takes_parameters && change.as_parameter().is_some();
+    let given: Vec<Override> = options.overrides.extract_if(.., is_parameter).collect();
+    let parameters: Vec<_> = given.iter().filter_map(Override::as_parameter).collect();
+    let translation = import::translate(path, &parameters, files)?;
+    // Its own matrices say which way is up.
+    options.up = Up::Y;
+
+    // No file on disk can lie below another file.
+    let folder = path.file_name().unwrap_or_default().to_string_lossy();
+    let (text, origins) = translation.to_toml(&folder, &|name| Ok(name.to_owned()))?;
+    for (name, bytes) in translation.into_generated() {
+        let path = context.resolve(&format!("{folder}/{name}"));
+        context.generated.insert(path.clone());
+        files.add_generated(path, bytes);
+    }
+    Ok(SceneText::imported(path, text, origins))
 }
 
 struct Built {
@@ -120,6 +148,7 @@ fn build(
     if context.has_errors() && !options.keep_going {
         return None;
     }
+    graph.load_copies(files, context);
     let mut assets = Assets::load(&document, &graph, &textures, files, context)?;
 
     let model_camera = bare_model.and_then(|index| assets.models[index].camera);

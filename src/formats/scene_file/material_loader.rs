@@ -69,6 +69,7 @@ impl MaterialLoader<'_> {
         Ok(Material {
             name: name.to_owned(),
             surface: self.surface(&color)?,
+            distribution: table.distribution.unwrap_or_default(),
             color,
             vertex_colors: table.vertex_colors == Some(true),
             emission,
@@ -147,6 +148,7 @@ impl MaterialLoader<'_> {
             priority: table.priority.unwrap_or(0).try_into().unwrap_or(i32::MAX),
             dispersion: number(table.dispersion, 0.0),
             has_fixed_ratio: table.fixed_ratio == Some(true),
+            is_thin: table.thin == Some(true),
         }
     }
 

@@ -80,10 +80,10 @@ impl MaterialType {
         };
         let own: &[&[&str]] = match self {
             Self::Diffuse | Self::ShadowCatcher | Self::Unlit => &[],
-            Self::Metal => &[METAL, ANISOTROPY],
-            Self::Glass => &[SOLID, &["roughness", "ior", "fixed_ratio"]],
+            Self::Metal => &[METAL, ANISOTROPY, &["distribution"]],
+            Self::Glass => &[SOLID, &["roughness", "ior", "fixed_ratio", "thin", "distribution"]],
             Self::Pbr => PBR,
-            Self::CoatedDiffuse => &[COATING, &["keeps_color"]],
+            Self::CoatedDiffuse => &[COATING, &["keeps_color", "distribution"]],
             Self::CoatedMetal => &[COATING, METAL, ANISOTROPY],
             Self::Subsurface => &[&["distance", "ior", "roughness"]],
             Self::Hair => &[PIGMENTS, &["absorption", "roughness", "radial_roughness", "ior", "tilt"]],

@@ -8,7 +8,7 @@ use super::media::MediumTable;
 use super::table::{Keys, table};
 use super::textures::{OrTexture, TextureUse};
 use super::values::{Choice, CoatIor, Fraction, NonNegative, Number, OneOrEach, Positive, Tilt, Whole};
-use crate::scene::{MaterialId, NamedMetal};
+use crate::scene::{Distribution, MaterialId, NamedMetal};
 use serde_json::Value as Json;
 
 table! {
@@ -45,6 +45,8 @@ table! {
         alpha_cutoff: Fraction,
         /// 0 is polished. Metals and pbr take a texture. Default: 0; 0.5 for pbr; 0.3 for subsurface and hair.
         roughness: OrTexture<Fraction>,
+        /// Metal, glass and coated diffuse: how the slopes of a rough surface are spread. Default: "ggx".
+        distribution: Choice<Distribution>,
         /// The index of refraction. Default: 1.5; 1.4 for subsurface; 1.55 for hair.
         ior: Positive,
         /// Glass and pbr: after a distance d inside, exp(-absorption * d) of the light is left. Hair: over one radius.
@@ -77,7 +79,8 @@ table! {
         specular_color: OrTexture<Color>,
         /// Pbr: the share of the dielectric that is glass. Default: 0.
         transmission: OrTexture<Fraction>,
-        /// Pbr: whether transmitted light meets a thin wall, which does not bend it. Default: false.
+        /// Glass and pbr: whether light meets a thin wall, which does not bend it. Of glass, it is a whole pane.
+        /// Default: false.
         thin: bool,
         /// Pbr: the colour of a cloth's fibres, which catch light at its rim. Default: 0.
         sheen: OrTexture<Color>,
@@ -151,11 +154,18 @@ impl MaterialTable {
         match kind {
             MaterialType::Metal | MaterialType::CoatedMetal => check_metal(keys),
             MaterialType::Pbr => self.check_pbr(keys),
-            MaterialType::Glass => self.check_plain_roughness(keys),
+            MaterialType::Glass => self.check_glass(keys),
             MaterialType::Subsurface => self.check_subsurface(keys),
             MaterialType::Hair => self.check_hair(keys),
             MaterialType::Mix => check_mix(keys),
             _ => {}
+        }
+    }
+
+    fn check_glass(&self, keys: &mut Keys) {
+        self.check_plain_roughness(keys);
+        if self.thin == Some(true) {
+            keys.forbid("a `thin` material", &[SOLID, &["fixed_ratio", "distribution"]].concat());
         }
     }
 

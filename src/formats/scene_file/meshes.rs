@@ -28,10 +28,22 @@ pub enum Normals {
     /// As the file has them
     #[default]
     File,
+    /// As the file has them; if it has none, averaged over the faces that share each vertex
+    FileOrSmooth,
     /// Averaged over the faces around each position
     Smooth,
     /// Each face's own
     Flat,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Front {
+    /// The side from which its corners run counter-clockwise
+    #[default]
+    Winding,
+    /// The side that its normals point to, if it has any
+    Normals,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
@@ -74,13 +86,21 @@ pub const SHAPES: [(&str, ShapeType); 5] = [
 table! {
     /// A model `file` or a built-in `shape`. With no sizes given, a shape fills -1 to 1.
     MeshTable checked by check {
-        /// An OBJ, glTF, GLB, PLY or STL file.
+        /// A model file.
         /// Spheres and curves: a .hair file, or text with "x y z" or "x y z radius" on each line.
         file: File,
         /// File: the axis that points up in it. Default: "y".
         up: Choice<Up>,
         /// File: the name of one of a glTF file's material variants.
         variant: String,
+        /// File: which of the meshes in a .serialized file, counted from 0. Default: all of them.
+        part: Whole<0>,
+        /// File: false leaves the materials of an OBJ file unread. Default: true.
+        materials: bool,
+        /// Which side of each face is its front. Default: "winding".
+        front: Choice<Front>,
+        /// Swaps the front and the back of every face. Default: false.
+        flip: bool,
         /// Where shading normals come from. Default: "file".
         normals: Choice<Normals>,
         /// Makes smooth normals, but keeps edges sharp where faces meet at more than this many degrees.
@@ -125,7 +145,8 @@ table! {
 
 impl MeshTable {
     fn check(&self, keys: &mut Keys) {
-        const COMMON: &[&str] = &["shape", "normals", "crease_angle", "subdivide", "subdivision", "displacement"];
+        const COMMON: &[&str] =
+            &["shape", "normals", "crease_angle", "subdivide", "subdivision", "displacement", "front", "flip"];
         const DISPLACEMENT: &[&str] = &["displacement_scale", "displacement_middle"];
         // An unknown shape has been reported, and says nothing of which keys apply.
         if keys.has("shape") && self.shape.is_none() {
@@ -136,7 +157,7 @@ impl MeshTable {
         }
         let mut allow = |owner: &str, own: &[&str]| keys.allow_only(owner, &Self::keys(), &[COMMON, DISPLACEMENT, own]);
         match self.shape {
-            None => allow("a mesh from a file", &["file", "up", "variant"]),
+            None => allow("a mesh from a file", &["file", "up", "variant", "part", "materials"]),
             Some(ShapeType::Sphere) => allow("a sphere", &["radius", "segments"]),
             Some(ShapeType::Box) => allow("a box", &["size", "bevel", "segments"]),
             Some(ShapeType::Plane) => allow("a plane", &["size"]),
@@ -187,7 +208,7 @@ impl MeshTable {
     /// The radius of a sphere that needs no triangles.
     pub fn exact_sphere(&self) -> Option<f64> {
         let is_cut = self.segments.is_some() || self.subdivide.is_some() || self.displacement.is_some();
-        let has_own_normals = self.normals.is_some() || self.crease_angle.is_some();
+        let has_own_normals = self.normals.is_some() || self.crease_angle.is_some() || self.flip == Some(true);
         let is_exact = self.shape == Some(ShapeType::Sphere) && !is_cut && !has_own_normals;
         is_exact.then(|| self.radius.unwrap_or(1.0))
     }

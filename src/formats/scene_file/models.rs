@@ -6,10 +6,11 @@ use super::form::Located;
 use super::meshes::{MeshTable, SHAPES, ShapeType, Up};
 use super::points::PointShape;
 use super::refinement::Refinement;
-use super::side_files::FilePart;
+use super::side_files::canonical;
 use super::texture_loader::TextureLoader;
 use super::values::narrow;
-use crate::formats::{Files, model};
+use crate::formats::Files;
+use crate::formats::model::{self, ModelOptions};
 use crate::math::parallel;
 use crate::scene::{ExactShape, Scene, SceneMesh, Shape};
 use crate::{Error, Result};
@@ -24,8 +25,8 @@ pub struct ModelRequests {
     /// Those of `[meshes]` that nothing has asked for yet.
     tables: HashMap<String, Located<MeshTable>>,
     inputs: Vec<ModelInput>,
-    /// By canonical path and material variant.
-    input_of_file: HashMap<FilePart, usize>,
+    /// By canonical path.
+    input_of_file: HashMap<(PathBuf, ModelOptions), usize>,
     /// `None` for a name whose problem has been reported.
     index_of_name: HashMap<String, Option<usize>>,
     count: usize,
@@ -38,15 +39,9 @@ struct ModelInput {
 }
 
 enum MeshOrigin {
-    /// The part's name is that of a material variant.
-    File(FilePart),
-    Shape {
-        shape: Shape,
-        segments: u32,
-    },
-    ExactSphere {
-        radius: f64,
-    },
+    File { path: PathBuf, options: ModelOptions },
+    Shape { shape: Shape, segments: u32 },
+    ExactSphere { radius: f64 },
     Points(PointShape),
 }
 
@@ -110,7 +105,9 @@ impl ModelRequests {
         } else if table.shape.is_some() {
             self.add_input(MeshOrigin::Points(table.point_shape()?))
         } else {
-            self.file_input(FilePart { path: table.file.as_ref()?.value.clone(), name: table.variant.clone() })
+            let skips_materials = table.materials == Some(false);
+            let options = ModelOptions { variant: table.variant.clone(), part: table.part, skips_materials };
+            self.file_input(table.file.as_ref()?.value.clone(), options)
         };
         let location = table.file.as_ref().map_or(location, |file| file.location);
         Some(self.add_model(input, Refinement::new(table, self.up), name, location))
@@ -121,12 +118,12 @@ impl ModelRequests {
         self.inputs.len() - 1
     }
 
-    fn file_input(&mut self, file: FilePart) -> usize {
-        let canonical = file.canonical();
+    fn file_input(&mut self, path: PathBuf, options: ModelOptions) -> usize {
+        let canonical = (canonical(&path), options.clone());
         if let Some(&input) = self.input_of_file.get(&canonical) {
             return input;
         }
-        let input = self.add_input(MeshOrigin::File(file));
+        let input = self.add_input(MeshOrigin::File { path, options });
         self.input_of_file.insert(canonical, input);
         input
     }
@@ -170,7 +167,7 @@ impl ModelInput {
     /// A model for each request.
     fn load(&self, textures: &TextureLoader, files: &Files) -> Vec<Result<Scene, Diagnostic>> {
         let mut warn = |warning: Error| match &self.geometry {
-            MeshOrigin::File(file) => files.warn(warning.in_file(&file.path)),
+            MeshOrigin::File { path, .. } => files.warn(warning.in_file(path)),
             _ => files.warn(warning),
         };
         // The last request takes the original, so a file that has only one is never copied.
@@ -187,7 +184,7 @@ impl ModelInput {
 impl MeshOrigin {
     fn load(&self, files: &Files) -> Result<Scene> {
         let mesh: SceneMesh = match self {
-            Self::File(file) => return model::load_variant(&file.path, files, file.name.as_deref()),
+            Self::File { path, options } => return model::load_with(path, files, options),
             Self::Shape { shape, segments } => shape.mesh(*segments)?.into(),
             Self::ExactSphere { radius } => ExactShape::sphere(*radius)?.into(),
             Self::Points(points) => points.load(files)?,

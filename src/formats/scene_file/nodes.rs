@@ -8,7 +8,7 @@ use super::lights::LightTable;
 use super::materials::MaterialName;
 use super::table::{Keys, table};
 use super::transform::{Matrix, rotation};
-use super::values::{Number, OneOrEach};
+use super::values::{File, Number, OneOrEach};
 use crate::scene::{Key, Rotation, keeping_sides};
 use glam::{DAffine3, DMat3, DVec3};
 use serde_json::Value as Json;
@@ -43,6 +43,8 @@ table! {
         repeat: Located<Box<RepeatTable>>,
         /// Draws the node's mesh, lights and children at random places on a surface.
         scatter: Located<Box<ScatterTable>>,
+        /// Draws them under each matrix of a NumPy .npy file, whose shape is (N, 4, 4) or (N, 3, 4).
+        copies: File,
     }
 }
 
@@ -56,7 +58,9 @@ impl NodeTable {
             check_matrix(self.matrix.as_deref(), keys);
         }
         if keys.has("repeat") {
-            keys.forbid("a node with `repeat`; put one in a child of the other", &["scatter"]);
+            keys.forbid("a node with `repeat`; put one in a child of the other", &["scatter", "copies"]);
+        } else if keys.has("scatter") {
+            keys.forbid("a node with `scatter`; put one in a child of the other", &["copies"]);
         }
     }
 

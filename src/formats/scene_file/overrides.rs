@@ -45,6 +45,12 @@ impl std::fmt::Display for Override {
 }
 
 impl Override {
+    /// Its key and value, if the key has no dot. In a scene of Mitsuba's, those are a parameter's.
+    pub fn as_parameter(&self) -> Option<(&str, &str)> {
+        let [name] = &self.keys[..] else { return None };
+        Some((name, &self.value))
+    }
+
     /// Sets the key in a parsed file, as the override with this index.
     pub(super) fn apply<'a>(&'a self, index: usize, root: &mut Raw<'a>) -> Result<()> {
         let span = Location::span_of_override(index);

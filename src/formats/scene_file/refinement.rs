@@ -1,7 +1,7 @@
 //! What a mesh's table does to a model once it is read: subdivision, displacement, normals and standing up.
 
 use super::diagnostic::{Diagnostic, Location};
-use super::meshes::{MeshTable, Normals, ShapeType, Subdivision, Up};
+use super::meshes::{Front, MeshTable, Normals, ShapeType, Subdivision, Up};
 use super::texture_loader::TextureLoader;
 use super::textures::TextureUse;
 use super::values::narrow;
@@ -25,6 +25,8 @@ struct MeshOptions {
     subdivision: Subdivision,
     normals: Normals,
     crease_angle: Option<f64>,
+    front: Front,
+    is_flipped: bool,
 }
 
 struct Displacement {
@@ -49,6 +51,8 @@ impl Refinement {
             }),
             normals: table.normals.unwrap_or_default(),
             crease_angle: table.crease_angle,
+            front: table.front.unwrap_or_default(),
+            is_flipped: table.flip == Some(true),
         };
         let displacement = table.displacement.map(|heights| Displacement {
             heights,
@@ -85,7 +89,13 @@ impl Refinement {
     }
 
     fn refine(&self, mesh: &mut Mesh, heights: &Textured<Vec3>, warn: &mut dyn FnMut(Error)) -> Result<()> {
-        let MeshOptions { rounds, subdivision, normals, crease_angle, .. } = self.options;
+        let MeshOptions { rounds, subdivision, normals, crease_angle, front, is_flipped, .. } = self.options;
+        if front == Front::Normals {
+            mesh.wind_by_normals();
+        }
+        if is_flipped {
+            mesh.flip();
+        }
         if rounds > 0 {
             *mesh = match subdivision {
                 Subdivision::Loop => subdivide(mesh, rounds, warn)?,
@@ -106,7 +116,10 @@ impl Refinement {
                 mesh.normals = Vec::new();
                 mesh.tangents = Vec::new();
             }
-            (None, Normals::File) => {}
+            (None, Normals::FileOrSmooth) if mesh.normals.is_empty() => {
+                mesh.smooth_normals_in_groups(|vertex| Some(vertex as u32));
+            }
+            (None, Normals::File | Normals::FileOrSmooth) => {}
         }
         Ok(())
     }

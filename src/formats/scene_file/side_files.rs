@@ -26,17 +26,15 @@ struct Request {
     location: Location,
 }
 
-impl FilePart {
-    pub fn canonical(&self) -> Self {
-        let path = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
-        Self { path, name: self.name.clone() }
-    }
+/// One spelling for all the names of a file that exists.
+pub fn canonical(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 impl SideFiles {
     /// Its position in what [`Self::load`] gives.
     pub fn request(&mut self, part: FilePart, location: Location) -> usize {
-        *self.indices.entry(part.canonical()).or_insert_with(|| {
+        *self.indices.entry(FilePart { path: canonical(&part.path), name: part.name.clone() }).or_insert_with(|| {
             self.requests.push(Request { part, location });
             self.requests.len() - 1
         })

@@ -3,6 +3,7 @@
 use super::diagnostic::{Diagnostic, Location};
 use super::overrides::Override;
 use crate::formats::Files;
+use crate::formats::import::Origins;
 use crate::formats::output::has_extension;
 use crate::{Error, ErrorKind, Result, limits};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
@@ -17,11 +18,17 @@ const EXCERPT_REACH: usize = 400;
 pub struct SceneText {
     path: PathBuf,
     text: String,
+    /// If an importer wrote the text: where each of its lines came from.
+    origins: Option<Origins>,
 }
 
 impl SceneText {
     pub fn empty(path: &Path) -> Self {
-        Self { path: path.to_owned(), text: String::new() }
+        Self { path: path.to_owned(), text: String::new(), origins: None }
+    }
+
+    pub fn imported(path: &Path, text: String, origins: Origins) -> Self {
+        Self { path: path.to_owned(), text, origins: Some(origins) }
     }
 
     pub fn read(path: &Path, files: &Files) -> Result<Self> {
@@ -43,7 +50,7 @@ impl SceneText {
         if has_extension(&self.path, "toml") {
             return None;
         }
-        let message = "not a scene file (TOML) or a model in a known format (OBJ, glTF, GLB, PLY, STL)";
+        let message = "not a scene file (TOML, pbrt, Mitsuba) or a model in a known format (OBJ, glTF, GLB, PLY, STL)";
         Some(Error::unsupported(message).in_file(&self.path))
     }
 
@@ -82,6 +89,9 @@ impl SceneText {
         let line_start = if lines_before == 0 { 0 } else { line_ends[lines_before - 1] + 1 };
         let line_end = line_ends.get(lines_before).copied().unwrap_or(self.text.len());
         let line = lines_before + 1;
+        if let Some(origins) = &self.origins {
+            return origins.blame(line, Error::of_kind(error.kind(), error));
+        }
 
         let shown_start = self.text.floor_char_boundary(line_start.max(start.saturating_sub(EXCERPT_REACH)));
         let shown_end = self.text.floor_char_boundary(line_end.min(start + EXCERPT_REACH));

@@ -161,7 +161,10 @@ impl<'a> TextureLoader<'a> {
 
 /// Lays a pattern over a mesh as its table says.
 fn lay_out(pattern: Pattern, table: &TextureTable) -> LoadedTexture {
-    let scale = table.scale.map_or(DVec3::ONE, |given| given.values.into());
+    let matrix = table.matrix.as_deref().map(|matrix| matrix.as_affine3a());
+    let scale_of_matrix = matrix
+        .map_or(Vec3::ONE, |matrix| Vec3::splat(matrix.matrix3.x_axis.length().max(matrix.matrix3.y_axis.length())));
+    let scale = table.scale.map_or(scale_of_matrix.as_dvec3(), |given| given.values.into());
     let degrees = table.rotate.map_or(DVec3::ZERO, |given| given.values.into());
     let offset = table.offset.map_or(DVec3::ZERO, |given| given.values.into()).as_vec3();
     let height = match &pattern {
@@ -174,11 +177,15 @@ fn lay_out(pattern: Pattern, table: &TextureTable) -> LoadedTexture {
         Some(WrapMode::Clamp) => Wrap::Clamp,
     };
     let mut texture = Texture { wrap: [wrap; 2], filter: table.filter.unwrap_or_default(), ..pattern.into() };
+    texture.encoding = table.encoding.unwrap_or_default();
     let in_space = || {
         let linear = rotation(degrees) * DMat3::from_diagonal(scale);
-        Box::new(Affine3A::from_mat3_translation(linear.as_mat3(), offset))
+        Box::new(matrix.unwrap_or(Affine3A::from_mat3_translation(linear.as_mat3(), offset)))
     };
     match table.mapping() {
+        MappingType::Uv if let Some(matrix) = matrix => {
+            texture.transform = Affine2::from_cols(matrix.x_axis.xy(), matrix.y_axis.xy(), matrix.translation.xy());
+        }
         MappingType::Uv => {
             let angle = degrees.x.to_radians() as f32;
             texture.transform = Affine2::from_scale_angle_translation(scale.xy().as_vec2(), angle, offset.xy());

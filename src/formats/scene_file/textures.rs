@@ -4,9 +4,10 @@ use super::colors::Color;
 use super::context::ParseContext;
 use super::form::{Definitions, Form, Located, Raw, any_of, expected};
 use super::table::{Keys, table};
+use super::transform::Matrix;
 use super::values::{Choice, File, Fraction, Number, OneOrEach, Whole};
 use crate::limits::RAMP_COLORS;
-use crate::scene::TextureFilter;
+use crate::scene::{TextureEncoding, TextureFilter};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value as Json;
@@ -56,6 +57,10 @@ pub enum Channel {
     Blue,
     /// Alpha
     Alpha,
+    /// The mean of red, green and blue
+    Mean,
+    /// Their luminance
+    Luminance,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -80,6 +85,8 @@ table! {
         wrap: Choice<WrapMode>,
         /// Image: what lies between texels. Default: "bilinear".
         filter: Choice<TextureFilter>,
+        /// Image: what its integers stand for. Default: "auto".
+        encoding: Choice<TextureEncoding>,
         /// Noise: the layers, from 1 to 16, each twice as fine as the one before. Default: 4.
         octaves: Whole<1>,
         /// Noise: how strong each layer is beside the one before. Default: 0.5.
@@ -102,13 +109,15 @@ table! {
         rotate: PerAxis,
         /// Added to the coordinates last: [u, v], or in space [x, y, z]. Default: 0.
         offset: PerAxis,
+        /// Instead of `scale`, `rotate` and `offset`: 16 numbers, row by row. Texture coordinates count as [u, v, 0].
+        matrix: Box<Matrix>,
     }
 }
 
 impl TextureTable {
     fn check(&self, keys: &mut Keys) {
         const COMMON: &[&str] = &["type", "factor", "channel"];
-        const PLACEMENT: &[&str] = &["mapping", "scale", "rotate", "offset"];
+        const PLACEMENT: &[&str] = &["mapping", "scale", "rotate", "offset", "matrix"];
         const NOISE: &[&str] = &["colors", "octaves", "roughness", "turbulence"];
         // An unknown type has been reported, and says nothing of which keys apply.
         if keys.has("type") && self.r#type.is_none() {
@@ -119,7 +128,7 @@ impl TextureTable {
             keys.allow_only(owner, &Self::keys(), &[COMMON, required, own, placement]);
         };
         match self.kind() {
-            TextureType::Image => expect("an image texture", &["image"], &["wrap", "filter"], PLACEMENT),
+            TextureType::Image => expect("an image texture", &["image"], &["wrap", "filter", "encoding"], PLACEMENT),
             TextureType::Checker => expect("a checker", &[], &["colors"], PLACEMENT),
             TextureType::Noise => expect("noise", &[], NOISE, PLACEMENT),
             TextureType::Gradient | TextureType::RadialGradient => expect("a gradient", &[], &["colors"], PLACEMENT),
@@ -128,6 +137,9 @@ impl TextureTable {
         }
         if self.octaves.is_some_and(|octaves| octaves > MOST_OCTAVES) {
             keys.report("octaves", &format!("noise has at most {MOST_OCTAVES} `octaves`"));
+        }
+        if keys.has("matrix") {
+            keys.forbid("a texture with a `matrix`", &["scale", "rotate", "offset"]);
         }
         self.check_colors(keys);
         let has_parts_alone = matches!(self.kind(), TextureType::Mix | TextureType::Product);

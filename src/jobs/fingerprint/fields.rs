@@ -18,6 +18,7 @@ impl Encode for PixelFilter {
         input.tag(match self {
             Self::Box => "box",
             Self::Gaussian => "gaussian",
+            Self::Tent => "tent",
         });
     }
 }
@@ -34,7 +35,7 @@ impl Encode for Background {
 
 impl Encode for Camera {
     fn encode(&self, input: &mut HashInput) {
-        let Self { from, at, up, projection, aperture, focus, near, far } = self;
+        let Self { from, at, up, projection, aperture, focus, near, far, shift, is_mirrored } = self;
         input.field("from", from);
         input.field("at", at);
         input.field_or("up", up, &DVec3::Y);
@@ -47,6 +48,8 @@ impl Encode for Camera {
         input.field("focus", focus);
         input.field_or("near", near, &0.0_f64);
         input.field_or("far", far, &f64::INFINITY);
+        input.field_or("shift", &shift.extend(0.0), &DVec3::ZERO);
+        input.field_or("is_mirrored", is_mirrored, &false);
     }
 }
 
@@ -139,6 +142,7 @@ impl Encode for Light {
             input.field("inner", inner);
             input.field("outer", outer);
             input.field_or("squared", &(*falloff == Falloff::Squared), &false);
+            input.field_or("linear", &(*falloff == Falloff::Linear), &false);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::input::{Encode, HashInput, Numbers};
 use crate::scene::{
-    Alpha, Anisotropy, Coating, ComplexIor, Conductor, Glass, Hair, Iridescence, Material, MaterialMix,
+    Alpha, Anisotropy, Coating, ComplexIor, Conductor, Distribution, Glass, Hair, Iridescence, Material, MaterialMix,
 };
 use crate::scene::{Medium, Pbr, Subsurface, Surface, Textured, VoxelGrid};
 use glam::Vec3;
@@ -12,6 +12,7 @@ impl Encode for Material {
         let Self {
             name: _,
             surface,
+            distribution,
             color,
             vertex_colors,
             emission,
@@ -25,6 +26,7 @@ impl Encode for Material {
             medium,
         } = self;
         input.field("surface", surface);
+        input.field_or("beckmann", &(*distribution == Distribution::Beckmann), &false);
         input.field("color", color);
         input.field_or("vertex_colors", vertex_colors, &false);
         input.field_or("emission", emission, &Textured::from(Vec3::ZERO));
@@ -47,7 +49,7 @@ impl Encode for Surface {
                 input.tag("metal");
                 input.field_or("roughness", roughness, &0.0_f32);
             }
-            Self::Glass(Glass { ior, roughness, absorption, priority, dispersion, has_fixed_ratio }) => {
+            Self::Glass(Glass { ior, roughness, absorption, priority, dispersion, has_fixed_ratio, is_thin }) => {
                 input.tag("glass");
                 input.field_or("ior", ior, &1.5_f32);
                 input.field_or("roughness", roughness, &0.0_f32);
@@ -55,6 +57,7 @@ impl Encode for Surface {
                 input.field_or("priority", &priority.cast_unsigned(), &0_u32);
                 input.field_or("dispersion", dispersion, &0.0_f32);
                 input.field_or("has_fixed_ratio", has_fixed_ratio, &false);
+                input.field_or("is_thin", is_thin, &false);
             }
             Self::Pbr(pbr) => {
                 input.tag("pbr");

@@ -2,7 +2,9 @@
 
 use super::input::{Encode, HashInput, Numbers};
 use crate::picture::Bitmap;
-use crate::scene::{Mapping, Noise, Pattern, Relief, Texture, TextureFilter, TextureMix, Textured, UvSet, Wrap};
+use crate::scene::{
+    Mapping, Noise, Pattern, Relief, Texture, TextureEncoding, TextureFilter, TextureMix, Textured, UvSet, Wrap,
+};
 use glam::Affine2;
 
 impl Encode for Relief {
@@ -30,7 +32,7 @@ impl<T: Encode> Encode for Textured<T> {
 
 impl Encode for Texture {
     fn encode(&self, input: &mut HashInput) {
-        let Self { pattern, mapping, transform, wrap: [wrap_u, wrap_v], channel, filter, uv_set } = self;
+        let Self { pattern, mapping, transform, wrap: [wrap_u, wrap_v], channel, filter, encoding, uv_set } = self;
         pattern.encode(input);
         input.field("mapping", mapping);
         input.field_or("transform", transform, &Affine2::IDENTITY);
@@ -38,6 +40,8 @@ impl Encode for Texture {
         input.field("wrap_v", wrap_v);
         input.field_or("channel", &(*channel as u64), &0_u64);
         input.field_or("nearest", &(*filter == TextureFilter::Nearest), &false);
+        input.field_or("srgb", &(*encoding == TextureEncoding::Srgb), &false);
+        input.field_or("linear", &(*encoding == TextureEncoding::Linear), &false);
         input.field_or("second_uvs", &(*uv_set == UvSet::Second), &false);
     }
 }

@@ -1,7 +1,7 @@
 //! How much light GGX microfacets reflect in all, by angle and roughness. `pbr` conserves energy with it.
 
 use super::fresnel::schlick_weight;
-use super::ggx::{Ggx, alphas};
+use super::microfacets::{Microfacets, alphas};
 use super::table::{Table, lattice};
 use crate::math::lanes::{Floats, LANES, only};
 use crate::math::{Isa, Vectors, with_simd};
@@ -44,11 +44,11 @@ pub(super) struct Albedo<S: Simd> {
 
 impl<S: Simd> Albedo<S> {
     #[inline(always)]
-    pub fn of(ggx: &Ggx<S>) -> Self {
+    pub fn of(facets: &Microfacets<S>) -> Self {
         let table = &*TABLE;
         let last = (SIDE - 1) as f32;
-        let rows = ggx.alpha.sqrt() * last;
-        let columns = ggx.wo.z.min(1.0).sqrt() * last;
+        let rows = facets.alpha.sqrt() * last;
+        let columns = facets.wo.z.min(1.0).sqrt() * last;
         let mut albedo = Self { total: rows, grazing: rows };
         for lane in 0..LANES {
             let row = (rows[lane] as usize).min(SIDE - 2);
@@ -63,13 +63,13 @@ impl<S: Simd> Albedo<S> {
 
     /// Of microfacets whose [`alphas`] have this anisotropy.
     #[inline(always)]
-    pub fn of_anisotropic(ggx: &Ggx<S>, anisotropy: Floats<S>) -> Self {
-        let mut albedo = Self::of(ggx);
+    pub fn of_anisotropic(facets: &Microfacets<S>, anisotropy: Floats<S>) -> Self {
+        let mut albedo = Self::of(facets);
         let is_anisotropic = anisotropy.simd_gt(0.0);
         if is_anisotropic.any_true() {
-            let Vectors { x, y, z } = ggx.wo;
+            let Vectors { x, y, z } = facets.wo;
             let cos_phi = x.abs() / (x * x + y * y).sqrt().max(1e-12);
-            let changes = ANISOTROPY.at([ggx.alpha.sqrt(), anisotropy, z.sqrt(), cos_phi]);
+            let changes = ANISOTROPY.at([facets.alpha.sqrt(), anisotropy, z.sqrt(), cos_phi]);
             let total = albedo.total + Floats::from_fn(z.simd, |lane| changes[lane][0]);
             let grazing = albedo.grazing + Floats::from_fn(z.simd, |lane| changes[lane][1]);
             albedo.total = is_anisotropic.select(total.min(1.0), albedo.total);
@@ -98,12 +98,12 @@ fn integrate(roughness: f32, anisotropy: f32, cos_theta: f32, cos_phi: f32, poin
 
 #[simd]
 fn mean_weights<S: Simd>(wo: Vectors<S>, alphas: [Floats<S>; 2], points: usize) -> Vec2 {
-    let ggx = Ggx::anisotropic(wo, alphas);
+    let facets = Microfacets::anisotropic(wo, alphas);
     let mut sums = Vec2::ZERO;
     for first in (0..points).step_by(LANES) {
-        let wm = ggx.sample_wm(lattice(Floats::from_fn(wo.z.simd, |lane| (first + lane) as f32), points));
+        let wm = facets.sample_wm(lattice(Floats::from_fn(wo.z.simd, |lane| (first + lane) as f32), points));
         let wi = wo.reflect(wm);
-        let weight = only(wi.z.simd_gt(0.0), ggx.g1(wi));
+        let weight = only(wi.z.simd_gt(0.0), facets.g1(wi));
         let grazing = weight * schlick_weight(wm.dot(wo));
         sums += Vec2::new(weight.iter().sum(), grazing.iter().sum());
     }

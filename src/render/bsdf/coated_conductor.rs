@@ -11,9 +11,9 @@ use super::bxdf::{BsdfContext, BsdfEval, BsdfFlags, BsdfSample, Bxdf, MaterialPo
 use super::coating_table::{self, CoatingTable, Curves, Entry};
 use super::diffuse::{cosine_pdf, sample_cosine};
 use super::fresnel::{FresnelDielectric, geometric_series};
-use super::ggx::{Ggx, LEAST_ALPHA, alphas};
 use super::glossy::Reflection;
 use super::metal::{self, Metal};
+use super::microfacets::{LEAST_ALPHA, Microfacets, alphas};
 use super::table::lattice;
 use super::varnish::Varnish;
 use crate::math::lanes::{Floats, Mask, only, safe_sqrt};
@@ -44,7 +44,7 @@ struct Lobes<S: Simd> {
     varnish: Varnish<S>,
     metal: Metal<S>,
     /// The metal's, seen from within the varnish. It is a delta only if the varnish is too.
-    ggx: Ggx<S>,
+    facets: Microfacets<S>,
     /// The share of the light that gets from `wo` down to the metal.
     throughput: Vectors<S>,
     /// What polished varnish reflects at `wo`, and what is not absorbed on the way down.
@@ -65,7 +65,8 @@ impl<S: Simd> Bxdf<S> for CoatedConductor<S> {
     #[simd]
     fn new(context: &BsdfContext<S>, points: &impl MaterialPoints) -> Self {
         let varnish = Varnish::new(context, points);
-        let metal::ParameterLanes { roughness, anisotropy, has_index } = metal::gather_parameters(context.simd, points);
+        let metal::ParameterLanes { roughness, anisotropy, has_index, .. } =
+            metal::gather_parameters(context.simd, points);
         let metal = Metal::new(context.color, has_index, points);
         let passage = varnish.passage(context.wo.z);
         let throughput = passage.throughput();
@@ -73,14 +74,14 @@ impl<S: Simd> Bxdf<S> for CoatedConductor<S> {
 
         let inner_wo = refract_in(context.wo, varnish.eta, &passage.fresnel);
         let [alpha_x, alpha_y] = blurred(&varnish, inner_wo, alphas(roughness, anisotropy));
-        let ggx = Ggx::anisotropic(inner_wo, [alpha_x, alpha_y]);
-        let mean_roughness = only(!ggx.is_delta(), (0.5 * (alpha_x + alpha_y)).sqrt());
+        let facets = Microfacets::anisotropic(inner_wo, [alpha_x, alpha_y]);
+        let mean_roughness = only(!facets.is_delta(), (0.5 * (alpha_x + alpha_y)).sqrt());
         let trapped_shares = TRAPPED.at(mean_roughness, varnish.eta);
         let trapped_share = trapped_shares.at(context.wo.z);
         let [mean_trapped, _] = trapped_shares.means(context.simd);
         let trapped = throughput * escaping_share(&varnish, &metal, mean_roughness, mean_trapped) * trapped_share;
 
-        let bounce = metal.reflectance(ggx.wo.z);
+        let bounce = metal.reflectance(facets.wo.z);
         let round_trip = bounce * passage.attenuation * passage.attenuation;
         let direct = throughput * throughput * bounce * geometric_series(round_trip, reflectance);
 
@@ -91,7 +92,7 @@ impl<S: Simd> Bxdf<S> for CoatedConductor<S> {
         Self(Box::new(Lobes {
             varnish,
             metal,
-            ggx,
+            facets,
             throughput,
             reflectance,
             attenuation: passage.attenuation,
@@ -113,7 +114,7 @@ impl<S: Simd> Bxdf<S> for CoatedConductor<S> {
         let passage = lobes.varnish.passage(wi.z);
 
         let inner_wi = refract_in(wi, eta, &passage.fresnel);
-        let reflection = Reflection::new(&lobes.ggx, inner_wi);
+        let reflection = Reflection::new(&lobes.facets, inner_wi);
         let bounce = lobes.metal.reflectance(reflection.cos_wm);
         let round_trip = bounce * lobes.attenuation * passage.attenuation;
         let echoes = geometric_series(round_trip, lobes.reflectance.min(passage.fresnel.reflectance));
@@ -121,7 +122,7 @@ impl<S: Simd> Bxdf<S> for CoatedConductor<S> {
         // The solid angle in the varnish, over that outside.
         let jacobian = wi.z.max(0.0) / (eta * eta * inner_wi.z.max(1e-6));
 
-        let trapped_pdf = only(!lobes.ggx.is_delta(), cosine_pdf(wi));
+        let trapped_pdf = only(!lobes.facets.is_delta(), cosine_pdf(wi));
         let trapped = lobes.trapped_scale * (lobes.trapped_shares.at(wi.z) * trapped_pdf);
         BsdfEval {
             value: surface.value + (direct.value * jacobian + trapped) * passage.throughput(),
@@ -135,7 +136,7 @@ impl<S: Simd> Bxdf<S> for CoatedConductor<S> {
     #[simd]
     fn sample(&self, u_lobe: Floats<S>, u: [Floats<S>; 2]) -> BsdfSample<S> {
         let lobes = &*self.0;
-        let inner_wi = lobes.ggx.sample_reflection(u);
+        let inner_wi = lobes.facets.sample_reflection(u);
         let [x, y] = [inner_wi.x * lobes.varnish.eta, inner_wi.y * lobes.varnish.eta];
         let direct_wi = Vectors::new(x, y, safe_sqrt(1.0 - x * x - y * y));
         let direct = BsdfSample::unweighed(direct_wi, inner_wi.z.simd_gt(0.0) & direct_wi.z.simd_gt(0.0));
@@ -145,12 +146,12 @@ impl<S: Simd> Bxdf<S> for CoatedConductor<S> {
         let from_metal = BsdfSample::select(u_lobe.simd_lt(lobes.varnish_pmf + lobes.direct_pmf), direct, trapped);
         let sample = BsdfSample::select(u_lobe.simd_lt(lobes.varnish_pmf), surface, from_metal);
         let mirrored = BsdfSample::reflected(surface.wi, lobes.mirror_weight, surface.pdf);
-        BsdfSample::select(lobes.ggx.is_delta(), mirrored, sample.weighed(self.eval(sample.wi)))
+        BsdfSample::select(lobes.facets.is_delta(), mirrored, sample.weighed(self.eval(sample.wi)))
     }
 
     #[inline(always)]
     fn is_delta(&self) -> bool {
-        self.0.ggx.is_delta().all_true()
+        self.0.facets.is_delta().all_true()
     }
 }
 
@@ -165,10 +166,10 @@ fn refract_in<S: Simd>(w: Vectors<S>, eta: Floats<S>, fresnel: &FresnelDielectri
 #[inline(always)]
 fn blurred<S: Simd>(varnish: &Varnish<S>, inner_wo: Vectors<S>, mut alphas: [Floats<S>; 2]) -> [Floats<S>; 2] {
     // A refraction turns a ray by this much. A microfacet of the metal does the same with half the slope.
-    let turn = varnish.ggx.alpha * (1.0 - varnish.ggx.wo.z / (varnish.eta * inner_wo.z));
+    let turn = varnish.facets.alpha * (1.0 - varnish.facets.wo.z / (varnish.eta * inner_wo.z));
     for alpha in &mut alphas {
         let wider = (*alpha * *alpha + BLUR * turn * turn).sqrt().max(LEAST_ALPHA).min(1.0);
-        *alpha = varnish.ggx.is_delta().select(*alpha, wider);
+        *alpha = varnish.facets.is_delta().select(*alpha, wider);
     }
     alphas
 }
@@ -184,10 +185,10 @@ fn escaping_share<S: Simd>(
     let response = varnish.diffuse_response();
     // The mean direction of diffuse light beyond the critical angle.
     let z = (varnish.cos_critical() * (2.0 / 3.0)).max(1e-3);
-    let ggx = Ggx::new(Vectors::new(safe_sqrt(1.0 - z * z), Floats::splat(z.simd, 0.0), z), roughness);
+    let facets = Microfacets::new(Vectors::new(safe_sqrt(1.0 - z * z), Floats::splat(z.simd, 0.0), z), roughness);
     // In balance, as much diffuse light leaves the trap at each bounce as enters it.
     let trap_size = response.internal_reflectance.max(1e-6);
-    let survives = Albedo::of(&ggx).total * (1.0 - response.internal_loss / trap_size).max(0.0);
+    let survives = Albedo::of(&facets).total * (1.0 - response.internal_loss / trap_size).max(0.0);
     let escapes = (mean_trapped / (varnish.eta * varnish.eta * trap_size)).min(survives);
 
     let bounce = metal.reflectance(varnish.cos_critical());
@@ -201,14 +202,14 @@ fn integrate<S: Simd>(simd: S, roughness: f32, eta: f32) -> Entry {
     let eta = Floats::splat(simd, eta);
     let wo = coating_table::directions(simd);
     let entering = FresnelDielectric::new(wo.z, eta);
-    let ggx = Ggx::new(refract_in(wo, eta, &entering), Floats::splat(simd, roughness));
+    let facets = Microfacets::new(refract_in(wo, eta, &entering), Floats::splat(simd, roughness));
     let mut sum = Floats::splat(simd, 0.0);
     // Polished metal traps nothing.
     for point in 0..if roughness > 0.0 { POINTS } else { 0 } {
-        let wi = ggx.sample_reflection(lattice(Floats::splat(simd, point as f32), POINTS));
+        let wi = facets.sample_reflection(lattice(Floats::splat(simd, point as f32), POINTS));
         let reflectance = FresnelDielectric::new(wi.z, 1.0 / eta).reflectance;
         let direct = (1.0 - reflectance) / (1.0 - reflectance.min(entering.reflectance)).max(1e-6);
-        sum += only(wi.z.simd_gt(0.0), ggx.g1(wi) * (1.0 - direct));
+        sum += only(wi.z.simd_gt(0.0), facets.g1(wi) * (1.0 - direct));
     }
     let trapped = sum / POINTS as f32;
     coating_table::entry(trapped, [coating_table::mean(trapped * (1.0 - entering.reflectance)), 0.0])

@@ -67,6 +67,6 @@ impl<S: Simd> Bxdf<S> for CoatedDiffuse<S> {
     /// Nothing under polished varnish, since a guide could not weigh its delta lobe.
     #[inline(always)]
     fn diffuse_share(&self) -> Option<Floats<S>> {
-        Some(only(!self.varnish.ggx.is_delta(), 1.0 - self.specular_pmf))
+        Some(only(!self.varnish.facets.is_delta(), 1.0 - self.specular_pmf))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::table::{Table, locate};
 use crate::math::Vectors;
-use crate::math::lanes::{Floats, LANES, safe_sqrt};
+use crate::math::lanes::{Bits, Floats, LANES, Mask, safe_sqrt};
 use fearless_simd::prelude::*;
 
 /// The table's axis is the amplitude that is reflected head on, which is this at the highest index, 4.
@@ -32,6 +32,13 @@ impl CoatingTable {
 pub(super) struct Curves(Box<[Entry; LANES]>);
 
 impl Curves {
+    #[inline(always)]
+    pub fn replace<S: Simd>(&mut self, lanes: Mask<S>, others: &Self) {
+        for lane in Bits(lanes.to_bitmask()) {
+            self.0[lane] = others.0[lane];
+        }
+    }
+
     #[inline(always)]
     pub fn at<S: Simd>(&self, cos_theta: Floats<S>) -> Floats<S> {
         let mut values = safe_sqrt(cos_theta);

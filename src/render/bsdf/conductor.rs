@@ -1,9 +1,9 @@
 //! Bare metal: microfacets that scatter light once.
 
 use super::bxdf::{BsdfContext, BsdfEval, BsdfFlags, BsdfSample, Bxdf, MaterialPoints};
-use super::ggx::{Ggx, alphas};
 use super::glossy::Reflection;
 use super::metal::{self, Metal};
+use super::microfacets::{Microfacets, alphas};
 use crate::math::Vectors;
 use crate::math::lanes::{Floats, Mask, only};
 use crate::math::record::{Flag, record};
@@ -23,7 +23,7 @@ pub(super) fn shades(material: &Material) -> bool {
 }
 
 record! {
-    /// All there is to a `Surface::Metal`.
+    /// All there is to a `Surface::Metal` with GGX.
     struct Plain / PlainLanes {
         roughness: f32,
         is_plain: Flag,
@@ -33,11 +33,11 @@ record! {
 #[inline(always)]
 fn plain(material: &Material, _point: &MeshPoint) -> Plain {
     let Surface::Metal { roughness } = material.surface else { return Plain::default() };
-    Plain { roughness, is_plain: true.into(), ..Default::default() }
+    Plain { roughness, is_plain: (!material.is_beckmann()).into(), ..Default::default() }
 }
 
 pub(crate) struct Conductor<S: Simd> {
-    ggx: Ggx<S>,
+    facets: Microfacets<S>,
     metal: Metal<S>,
 }
 
@@ -46,33 +46,34 @@ impl<S: Simd> Bxdf<S> for Conductor<S> {
     fn new(context: &BsdfContext<S>, points: &impl MaterialPoints) -> Self {
         let PlainLanes { roughness, is_plain } = points.gather(context.simd, plain);
         let anisotropy = Floats::splat(context.simd, 0.0);
-        let mut parameters =
-            metal::ParameterLanes { roughness, anisotropy, has_index: Mask::splat(context.simd, false) };
+        let none = Mask::splat(context.simd, false);
+        let mut parameters = metal::ParameterLanes { roughness, anisotropy, has_index: none, is_beckmann: none };
         if !is_plain.all_true() {
             parameters = metal::gather_parameters(context.simd, points);
         }
         let metal = Metal::new(context.color, parameters.has_index, points);
-        Self { ggx: Ggx::anisotropic(context.wo, alphas(parameters.roughness, parameters.anisotropy)), metal }
+        let facets = Microfacets::anisotropic(context.wo, alphas(parameters.roughness, parameters.anisotropy));
+        Self { facets: facets.or_beckmann(parameters.is_beckmann), metal }
     }
 
     #[simd]
     fn eval(&self, wi: Vectors<S>) -> BsdfEval<S> {
-        let reflection = Reflection::new(&self.ggx, wi);
+        let reflection = Reflection::new(&self.facets, wi);
         reflection.times(self.metal.reflectance(reflection.cos_wm))
     }
 
     /// With visible normals drawn, all that is left of the value is Fresnel and the masking of `wi`.
     #[simd]
     fn sample(&self, _u_lobe: Floats<S>, u: [Floats<S>; 2]) -> BsdfSample<S> {
-        let wm = self.ggx.sample_wm(u);
-        let wi = self.ggx.wo.reflect(wm);
-        let pdf = self.ggx.or_delta(self.ggx.reflection_pdf(wm));
-        let unmasked = only(wi.z.simd_gt(0.0), self.ggx.g1(wi));
+        let wm = self.facets.sample_wm(u);
+        let wi = self.facets.wo.reflect(wm);
+        let pdf = self.facets.or_delta(self.facets.reflection_pdf(wm));
+        let unmasked = only(wi.z.simd_gt(0.0), self.facets.g1(wi));
         BsdfSample::reflected(wi, self.metal.reflectance(wm.dot(wi)) * unmasked, pdf)
     }
 
     #[inline(always)]
     fn is_delta(&self) -> bool {
-        self.ggx.is_delta().all_true()
+        self.facets.is_delta().all_true()
     }
 }

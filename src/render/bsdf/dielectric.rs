@@ -3,9 +3,8 @@
 use super::albedo::Albedo;
 use super::boundary::Boundary;
 use super::bxdf::{BsdfContext, BsdfEval, BsdfFlags, BsdfSample, Bxdf, MaterialPoints};
-use super::fresnel::FresnelDielectric;
-use super::ggx::Ggx;
 use super::layered_glass::{self, LayeredGlass};
+use super::microfacets::Microfacets;
 use crate::math::Vectors;
 use crate::math::lanes::{Floats, Mask, only};
 use crate::math::record::{Flag, record};
@@ -37,7 +36,9 @@ record! {
         /// Of a thin wall. That of a solid depends on what it borders on.
         ior: f32,
         is_thin: Flag,
+        is_pane: Flag,
         is_layered: Flag,
+        is_beckmann: Flag,
     }
 }
 
@@ -47,7 +48,9 @@ fn parameters(material: &Material, point: &MeshPoint) -> Parameters {
         Surface::Glass(glass) => Parameters {
             roughness: glass.roughness,
             ior: glass.ior,
-            is_thin: point.is_on_curve().into(),
+            is_thin: (glass.is_thin || point.is_on_curve()).into(),
+            is_pane: glass.is_thin.into(),
+            is_beckmann: material.is_beckmann().into(),
             ..Default::default()
         },
         Surface::Pbr(pbr) => Parameters {
@@ -70,18 +73,19 @@ pub(crate) struct Dielectric<S: Simd> {
 impl<S: Simd> Bxdf<S> for Dielectric<S> {
     #[inline(always)]
     fn new(context: &BsdfContext<S>, points: &impl MaterialPoints) -> Self {
-        let ParameterLanes { roughness, ior, is_thin, is_layered } = points.gather(context.simd, parameters);
+        let ParameterLanes { roughness, ior, is_thin, is_pane, is_layered, is_beckmann } =
+            points.gather(context.simd, parameters);
         let eta = is_thin.select(ior, context.eta);
         // With no change of index, every microfacet lets light straight through.
         let shows_roughness = is_thin | (eta - 1.0).abs().simd_gt(1e-3);
         let tint = Vectors::select(context.is_interface, context.color, Vectors::splat(context.simd, Vec3::ONE));
-        let ggx = Ggx::new(context.wo, only(shows_roughness, roughness));
+        let facets = Microfacets::new(context.wo, only(shows_roughness, roughness)).or_beckmann(is_beckmann & !is_thin);
         let mut multiple_scattering = Floats::splat(context.simd, 1.0);
-        let is_frosted_wall = is_thin & !ggx.is_delta();
+        let is_frosted_wall = is_thin & !facets.is_delta();
         if is_frosted_wall.any_true() {
-            multiple_scattering = is_frosted_wall.select(1.0 / Albedo::of(&ggx).total, multiple_scattering);
+            multiple_scattering = is_frosted_wall.select(1.0 / Albedo::of(&facets).total, multiple_scattering);
         }
-        let bare = Boundary { ggx, tint, eta, is_thin, multiple_scattering };
+        let bare = Boundary { facets, tint, eta, is_thin, is_pane, multiple_scattering };
 
         let is_layered = is_layered & context.is_interface;
         let mut layered = None;
@@ -107,12 +111,12 @@ impl<S: Simd> Bxdf<S> for Dielectric<S> {
 
     #[inline(always)]
     fn is_delta(&self) -> bool {
-        self.bare.ggx.is_delta().all_true() && self.layered.as_ref().is_none_or(|layered| layered.is_delta)
+        self.bare.facets.is_delta().all_true() && self.layered.as_ref().is_none_or(|layered| layered.is_delta)
     }
 
     #[inline(always)]
     fn is_clear(&self, _simd: S) -> Mask<S> {
-        self.bare.ggx.alpha.simd_le(CLEAR_ROUGHNESS * CLEAR_ROUGHNESS)
+        self.bare.facets.alpha.simd_le(CLEAR_ROUGHNESS * CLEAR_ROUGHNESS)
     }
 }
 
@@ -120,10 +124,10 @@ impl<S: Simd> Dielectric<S> {
     /// All that goes through where the glass is smooth, and nothing where it is rough.
     #[inline(always)]
     pub fn refract(&self) -> BsdfSample<S> {
-        let Boundary { ggx, eta, .. } = &self.bare;
+        let Boundary { facets, eta, .. } = &self.bare;
         let one = Floats::splat(eta.simd, 1.0);
         let sample = self.bare.sample(one, [one * 0.5; 2]);
-        let mut transmittance = only(ggx.is_delta(), 1.0 - FresnelDielectric::new(ggx.wo.z, *eta).reflectance);
+        let mut transmittance = only(facets.is_delta(), 1.0 - self.bare.fresnel_at(facets.wo.z).reflectance);
         if let Some(layered) = &self.layered {
             transmittance = layered.lanes.select(layered.delta_transmittance(eta.simd), transmittance);
         }

@@ -5,8 +5,8 @@ use super::boundary::flip_z;
 use super::bxdf::{BsdfContext, BsdfEval, BsdfFlags, BsdfSample, Bxdf, MaterialPoints, rescale};
 use super::diffuse::{cosine_pdf, sample_cosine};
 use super::finish::{self, FinishLanes, Retroreflection};
-use super::ggx::{Ggx, LEAST_ALPHA, alphas};
 use super::glossy::{GlossyLobe, Reflection};
+use super::microfacets::{LEAST_ALPHA, Microfacets, alphas};
 use super::overlay::{Base, Overlay};
 use super::pbr::{self, SpecularLayer};
 use super::thin_film::ThinFilm;
@@ -86,14 +86,14 @@ impl<S: Simd> Bxdf<S> for FullPbr<S> {
         let is_transmitted = u_base.simd_ge(1.0 - layers.transmission_pmf);
 
         let u_turn = rescale(u_base, Floats::splat(u_base.simd, 0.0), layers.specular_pmf);
-        let specular_wi = layers.retroreflection.sample(layers.specular.ggx.sample_reflection(u), u_turn);
+        let specular_wi = layers.retroreflection.sample(layers.specular.facets.sample_reflection(u), u_turn);
         let above = sample_cosine(u);
         let wi = Vectors::select(is_specular, specular_wi, Vectors::select(is_transmitted, flip_z(above), above));
         let base = BsdfSample::unweighed(wi, !is_specular | wi.z.simd_gt(0.0));
 
         let mut sample = layers.overlay.sample(u_lobe, u, base);
         // One layer's failure may lie in another's lobe. A guide, which keeps only the direction, must not count it.
-        sample.wi = Vectors::select(sample.pdf.simd_gt(0.0), sample.wi, -layers.specular.ggx.wo);
+        sample.wi = Vectors::select(sample.pdf.simd_gt(0.0), sample.wi, -layers.specular.facets.wo);
         sample.weighed(self.eval(sample.wi))
     }
 
@@ -111,9 +111,9 @@ impl<S: Simd> FullPbr<S> {
         let parameters = points.gather(context.simd, pbr::parameters);
         let finish: FinishLanes<S> = points.gather(context.simd, finish::parameters);
         let [alpha_x, alpha_y] = alphas(parameters.roughness, finish.anisotropy);
-        let ggx = Ggx::anisotropic(context.wo, [alpha_x.max(LEAST_ALPHA), alpha_y]);
-        let albedo = Albedo::of_anisotropic(&ggx, finish.anisotropy);
-        let SpecularLayer { lobe, mut passed } = SpecularLayer::new(ggx, &albedo, context.color, &parameters);
+        let facets = Microfacets::anisotropic(context.wo, [alpha_x.max(LEAST_ALPHA), alpha_y]);
+        let albedo = Albedo::of_anisotropic(&facets, finish.anisotropy);
+        let SpecularLayer { lobe, mut passed } = SpecularLayer::new(facets, &albedo, context.color, &parameters);
         let mut specular_albedo = lobe.albedo(&albedo);
 
         let mut film = None;
@@ -152,7 +152,7 @@ impl<S: Simd> Layers<S> {
     #[inline(never)]
     #[simd]
     fn eval_specular(&self, wi: Vectors<S>) -> BsdfEval<S> {
-        let reflection = Reflection::new(&self.specular.ggx, wi);
+        let reflection = Reflection::new(&self.specular.facets, wi);
         let mut fresnel = self.specular.fresnel(reflection.cos_wm);
         if let Some(layer) = &self.film {
             fresnel = layer.film.blend(fresnel, layer.fresnel(reflection.cos_wm));

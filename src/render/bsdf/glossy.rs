@@ -3,13 +3,13 @@
 use super::albedo::Albedo;
 use super::bxdf::BsdfEval;
 use super::fresnel::schlick_weight;
-use super::ggx::Ggx;
+use super::microfacets::Microfacets;
 use crate::math::Vectors;
 use crate::math::lanes::{Floats, only};
 use fearless_simd::prelude::*;
 
 pub(super) struct GlossyLobe<S: Simd> {
-    pub ggx: Ggx<S>,
+    pub facets: Microfacets<S>,
     /// What a microfacet reflects head on.
     pub f0: Vectors<S>,
     /// What it reflects at a grazing angle.
@@ -19,7 +19,7 @@ pub(super) struct GlossyLobe<S: Simd> {
 impl<S: Simd> GlossyLobe<S> {
     #[inline(always)]
     pub fn eval(&self, wi: Vectors<S>) -> BsdfEval<S> {
-        let reflection = Reflection::new(&self.ggx, wi);
+        let reflection = Reflection::new(&self.facets, wi);
         reflection.times(self.fresnel(reflection.cos_wm))
     }
 
@@ -45,10 +45,10 @@ pub(super) struct Reflection<S: Simd> {
 
 impl<S: Simd> Reflection<S> {
     #[inline(always)]
-    pub fn new(ggx: &Ggx<S>, wi: Vectors<S>) -> Self {
-        let wm = (ggx.wo + wi).normalize();
-        let pdf = only(wi.z.simd_gt(0.0), ggx.reflection_pdf(wm));
-        Self { cos_wm: wm.dot(wi), value: pdf * ggx.g1(wi), pdf }
+    pub fn new(facets: &Microfacets<S>, wi: Vectors<S>) -> Self {
+        let wm = (facets.wo + wi).normalize();
+        let pdf = only(wi.z.simd_gt(0.0), facets.reflection_pdf(wm));
+        Self { cos_wm: wm.dot(wi), value: pdf * facets.g1(wi), pdf }
     }
 
     #[inline(always)]

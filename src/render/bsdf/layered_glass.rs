@@ -5,7 +5,7 @@ use super::boundary::Boundary;
 use super::bxdf::{BsdfContext, BsdfEval, BsdfSample, MaterialPoints};
 use super::finish::{self, FinishLanes, Retroreflection};
 use super::fresnel::{FresnelDielectric, f0_of};
-use super::ggx::{Ggx, alphas};
+use super::microfacets::{Microfacets, alphas};
 use super::overlay::{Base, Overlay};
 use super::thin_film::ThinFilm;
 use crate::math::Vectors;
@@ -66,18 +66,18 @@ impl<S: Simd> LayeredGlass<S> {
         let one = Floats::splat(context.simd, 1.0);
         let finish: FinishLanes<S> = points.gather(context.simd, finish::parameters);
         let anisotropy = only(shows_roughness, finish.anisotropy);
-        let ggx = Ggx::anisotropic(context.wo, alphas(bare.ggx.alpha.sqrt(), anisotropy));
-        let is_frosted_wall = bare.is_thin & !ggx.is_delta();
-        let multiple_scattering = is_frosted_wall.select(1.0 / Albedo::of_anisotropic(&ggx, anisotropy).total, one);
+        let facets = Microfacets::anisotropic(context.wo, alphas(bare.facets.alpha.sqrt(), anisotropy));
+        let is_frosted_wall = bare.is_thin & !facets.is_delta();
+        let multiple_scattering = is_frosted_wall.select(1.0 / Albedo::of_anisotropic(&facets, anisotropy).total, one);
 
         let SpecularLanes { color, strength } = points.gather(context.simd, specular);
         let f0 = color * f0_of(bare.eta);
         let overlay = Overlay::new(context, points, Base::Glass { is_covered: bare.is_thin | context.is_front }, one);
         Box::new(Self {
             lanes,
-            is_delta: (ggx.is_delta() & overlay.is_delta() | !lanes).all_true(),
+            is_delta: (facets.is_delta() & overlay.is_delta() | !lanes).all_true(),
             overlay,
-            boundary: Boundary { ggx, multiple_scattering, ..bare },
+            boundary: Boundary { facets, multiple_scattering, ..bare },
             f0: Vectors::new(saturate(f0.x), saturate(f0.y), saturate(f0.z)) * strength,
             f90: strength,
             film: finish.film(),
@@ -98,7 +98,7 @@ impl<S: Simd> LayeredGlass<S> {
     #[inline(never)]
     #[simd]
     pub fn sample(&self, u_lobe: Floats<S>, u: [Floats<S>; 2]) -> BsdfSample<S> {
-        let wm = self.boundary.ggx.sample_wm(u);
+        let wm = self.boundary.facets.sample_wm(u);
         let (fresnel, hue) = self.fresnel(wm);
         let u_base = self.overlay.left_to_base(u_lobe);
         let mut base = self.boundary.scatter(wm, &fresnel, u_base);
@@ -116,7 +116,7 @@ impl<S: Simd> LayeredGlass<S> {
     #[simd]
     pub fn delta_transmittance(&self, simd: S) -> Floats<S> {
         let (fresnel, _) = self.fresnel(Vectors::splat(simd, Vec3::Z));
-        only(self.boundary.ggx.is_delta(), self.overlay.passed * (1.0 - fresnel.reflectance))
+        only(self.boundary.facets.is_delta(), self.overlay.passed * (1.0 - fresnel.reflectance))
     }
 
     #[inline(never)]
@@ -142,7 +142,7 @@ impl<S: Simd> LayeredGlass<S> {
         let mut color = self.f0.lerp(Vectors::grey(self.f90), rise);
         let is_inside = eta.simd_lt(1.0);
         if let Some(film) = &self.film {
-            let cos_outside = is_inside.select(bare.cos_theta_t, wm.dot(self.boundary.ggx.wo));
+            let cos_outside = is_inside.select(bare.cos_theta_t, wm.dot(self.boundary.facets.wo));
             color = film.blend(color, film.reflectance(cos_outside, self.f0));
         }
         let color = Vectors::new(saturate(color.x), saturate(color.y), saturate(color.z));

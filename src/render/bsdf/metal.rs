@@ -19,6 +19,7 @@ record! {
         roughness: f32,
         anisotropy: f32,
         has_index: Flag,
+        is_beckmann: Flag,
     }
 }
 
@@ -29,8 +30,9 @@ pub(super) fn gather_parameters<S: Simd>(simd: S, points: &impl MaterialPoints) 
 }
 
 fn parameters(material: &Material, point: &MeshPoint) -> Parameters {
+    let is_beckmann = material.is_beckmann().into();
     if let Surface::Metal { roughness } = material.surface {
-        return Parameters { roughness, ..Default::default() };
+        return Parameters { roughness, is_beckmann, ..Default::default() };
     }
     let Surface::Conductor(conductor) = &material.surface else { return Parameters::default() };
     let site = point.uv();
@@ -38,6 +40,7 @@ fn parameters(material: &Material, point: &MeshPoint) -> Parameters {
         roughness: conductor.roughness.at(site),
         anisotropy: conductor.anisotropy.strength.at(site),
         has_index: conductor.ior.is_some().into(),
+        is_beckmann,
         ..Default::default()
     }
 }

@@ -3,6 +3,7 @@
 
 mod absorber;
 mod albedo;
+mod beckmann;
 mod boundary;
 mod bxdf;
 mod coated_conductor;
@@ -16,11 +17,11 @@ mod fibre_lobes;
 mod finish;
 mod fresnel;
 mod full_pbr;
-mod ggx;
 mod glossy;
 mod hair;
 mod layered_glass;
 mod metal;
+mod microfacets;
 mod overlay;
 mod pbr;
 mod sheen;

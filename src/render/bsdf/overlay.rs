@@ -2,8 +2,8 @@
 
 use super::albedo::Albedo;
 use super::bxdf::{BsdfContext, BsdfEval, BsdfSample, MaterialPoints, rescale};
-use super::ggx::Ggx;
 use super::glossy::GlossyLobe;
+use super::microfacets::Microfacets;
 use super::sheen::{self, Sheen};
 use crate::math::lanes::{Floats, Mask, only};
 use crate::math::record::record;
@@ -102,7 +102,7 @@ impl<S: Simd> Overlay<S> {
     pub fn is_delta(&self) -> Mask<S> {
         let mut is_delta = self.sheen_pmf.simd_eq(0.0);
         if let Some(coat) = &self.coat {
-            is_delta &= coat.lobe.ggx.is_delta() | self.coat_pmf.simd_eq(0.0);
+            is_delta &= coat.lobe.facets.is_delta() | self.coat_pmf.simd_eq(0.0);
         }
         is_delta
     }
@@ -163,13 +163,13 @@ impl<S: Simd> Coat<S> {
         let frame = Frame::from_z(context.coat_normal.unwrap_or(Vectors::splat(context.simd, Vec3::Z)));
         let mut wo = frame.to_local(context.wo);
         wo.z = wo.z.max(1e-6);
-        let ggx = match base {
-            Base::Opaque | Base::Translucent => Ggx::never_delta(wo, parameters.coat_roughness),
-            Base::Glass { .. } => Ggx::new(wo, parameters.coat_roughness),
+        let facets = match base {
+            Base::Opaque | Base::Translucent => Microfacets::never_delta(wo, parameters.coat_roughness),
+            Base::Glass { .. } => Microfacets::new(wo, parameters.coat_roughness),
         };
         let strength = Vectors::grey(parameters.coat);
-        let lobe = GlossyLobe { ggx, f0: Vectors::grey(parameters.coat * COAT_F0), f90: strength };
-        let albedo = ggx.is_delta().select(lobe.fresnel(wo.z).x, lobe.albedo(&Albedo::of(&ggx)).x);
+        let lobe = GlossyLobe { facets, f0: Vectors::grey(parameters.coat * COAT_F0), f90: strength };
+        let albedo = facets.is_delta().select(lobe.fresnel(wo.z).x, lobe.albedo(&Albedo::of(&facets)).x);
         let horizon = if matches!(base, Base::Opaque) { f32::NEG_INFINITY } else { 0.0 };
         Self { frame, lobe, albedo: albedo.min(1.0), horizon }
     }
@@ -184,10 +184,10 @@ impl<S: Simd> Coat<S> {
     /// `pmf` is the chance that it is chosen.
     #[inline(always)]
     fn sample(&self, u: [Floats<S>; 2], pmf: Floats<S>) -> BsdfSample<S> {
-        let local = self.lobe.ggx.sample_reflection(u);
+        let local = self.lobe.facets.sample_reflection(u);
         let wi = self.frame.to_world(local);
         let is_found = local.z.simd_gt(0.0) & wi.z.simd_gt(self.horizon);
-        let pdf = self.lobe.ggx.or_delta(Floats::splat(pmf.simd, 1.0));
+        let pdf = self.lobe.facets.or_delta(Floats::splat(pmf.simd, 1.0));
         BsdfSample::reflected(wi, Vectors::grey(self.albedo / pmf), only(is_found, pdf))
     }
 }

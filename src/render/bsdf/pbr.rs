@@ -7,8 +7,8 @@ use super::albedo::Albedo;
 use super::bxdf::{BsdfContext, BsdfEval, BsdfFlags, BsdfSample, Bxdf, MaterialPoints};
 use super::dielectric::transmitted_share;
 use super::diffuse::{Diffuse, sample_cosine};
-use super::ggx::Ggx;
 use super::glossy::GlossyLobe;
+use super::microfacets::Microfacets;
 use crate::math::Vectors;
 use crate::math::lanes::{Floats, saturate};
 use crate::math::record::record;
@@ -59,7 +59,7 @@ pub(super) struct SpecularLayer<S: Simd> {
 
 impl<S: Simd> SpecularLayer<S> {
     #[inline(always)]
-    pub fn new(ggx: Ggx<S>, albedo: &Albedo<S>, color: Vectors<S>, parameters: &ParameterLanes<S>) -> Self {
+    pub fn new(facets: Microfacets<S>, albedo: &Albedo<S>, color: Vectors<S>, parameters: &ParameterLanes<S>) -> Self {
         let white = Vectors::splat(color.x.simd, Vec3::ONE);
         let metallic = saturate(parameters.metallic);
         let multiple_scattering = 1.0 / albedo.total - 1.0;
@@ -67,7 +67,7 @@ impl<S: Simd> SpecularLayer<S> {
         let dielectric_scale = (white + dielectric_f0 * multiple_scattering) * saturate(parameters.specular);
         let dielectric = dielectric_scale * (1.0 - metallic);
         let metal = (white + color * multiple_scattering) * metallic;
-        let lobe = GlossyLobe { ggx, f0: dielectric * dielectric_f0 + metal * color, f90: dielectric + metal };
+        let lobe = GlossyLobe { facets, f0: dielectric * dielectric_f0 + metal * color, f90: dielectric + metal };
 
         // The strongest channel counts for all, or the base would take the opposite tint (KHR_materials_specular).
         let dielectric_albedo = dielectric_scale * (dielectric_f0 * albedo.head_on() + Vectors::grey(albedo.grazing));
@@ -98,7 +98,7 @@ impl<S: Simd> Bxdf<S> for Layered<S> {
 
     #[simd]
     fn sample(&self, u_lobe: Floats<S>, u: [Floats<S>; 2]) -> BsdfSample<S> {
-        let specular_wi = self.specular.ggx.sample_reflection(u);
+        let specular_wi = self.specular.facets.sample_reflection(u);
         let wi = Vectors::select(u_lobe.simd_lt(self.specular_pmf), specular_wi, sample_cosine(u));
         let BsdfEval { value, pdf } = self.eval(wi);
         BsdfSample::reflected(wi, (value * (1.0 / pdf)).only(pdf.simd_gt(0.0)), pdf)
@@ -113,9 +113,9 @@ impl<S: Simd> Bxdf<S> for Layered<S> {
 impl<S: Simd> Layered<S> {
     #[simd]
     fn layer(wo: Vectors<S>, color: Vectors<S>, parameters: &ParameterLanes<S>) -> Self {
-        let ggx = Ggx::never_delta(wo, parameters.roughness);
-        let albedo = Albedo::of(&ggx);
-        let SpecularLayer { lobe, passed } = SpecularLayer::new(ggx, &albedo, color, parameters);
+        let facets = Microfacets::never_delta(wo, parameters.roughness);
+        let albedo = Albedo::of(&facets);
+        let SpecularLayer { lobe, passed } = SpecularLayer::new(facets, &albedo, color, parameters);
         let reflectance = color * passed;
 
         // Each lobe is sampled by the light that it reflects.

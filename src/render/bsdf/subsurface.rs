@@ -5,8 +5,8 @@ use super::boundary::flip_z;
 use super::bxdf::{BsdfContext, BsdfEval, BsdfFlags, BsdfSample, Bxdf, MaterialPoints};
 use super::diffuse::{cosine_pdf, sample_cosine};
 use super::fresnel::f0_of;
-use super::ggx::Ggx;
 use super::glossy::GlossyLobe;
+use super::microfacets::Microfacets;
 use super::pbr::{self, SpecularLayer};
 use crate::math::Vectors;
 use crate::math::lanes::Floats;
@@ -54,8 +54,8 @@ impl<S: Simd> Bxdf<S> for Subsurface<S> {
         let dielectric_f0 = Vectors::grey(f0_of(ior));
         let specular = dielectric_f0.x / FADING_F0;
         let parameters = pbr::ParameterLanes { roughness, dielectric_f0, metallic: black.x, specular };
-        let ggx = Ggx::never_delta(context.wo, roughness);
-        let SpecularLayer { lobe, passed } = SpecularLayer::new(ggx, &Albedo::of(&ggx), black, &parameters);
+        let facets = Microfacets::never_delta(context.wo, roughness);
+        let SpecularLayer { lobe, passed } = SpecularLayer::new(facets, &Albedo::of(&facets), black, &parameters);
         Self { specular: lobe, passed }
     }
 
@@ -70,7 +70,7 @@ impl<S: Simd> Bxdf<S> for Subsurface<S> {
     #[inline(never)]
     #[simd]
     fn sample(&self, u_lobe: Floats<S>, u: [Floats<S>; 2]) -> BsdfSample<S> {
-        let wi = self.specular.ggx.sample_reflection(u);
+        let wi = self.specular.facets.sample_reflection(u);
         let reflected = BsdfSample::unweighed(wi, wi.z.simd_gt(0.0)).weighed(self.eval(wi));
         let above = sample_cosine(u);
         let white = Vectors::splat(u_lobe.simd, Vec3::ONE);

@@ -3,8 +3,8 @@
 use super::bxdf::{BsdfContext, BsdfEval, BsdfSample, MaterialPoints};
 use super::coating_table::{self, CoatingTable, Curves, Entry};
 use super::fresnel::FresnelDielectric;
-use super::ggx::Ggx;
 use super::glossy::Reflection;
+use super::microfacets::Microfacets;
 use super::table::lattice;
 use crate::math::lanes::{Floats, Mask, exp, only, safe_sqrt};
 use crate::math::record::{Flag, record};
@@ -18,9 +18,12 @@ use std::sync::LazyLock;
 
 /// What roughness adds to the transmittance from outside. The means are that whole transmittance, and the share of the
 /// light from inside that microfacets mask.
-static TABLE: LazyLock<CoatingTable> = LazyLock::new(|| {
-    CoatingTable::new(|roughness, eta| with_simd!(Isa::Baseline, simd => integrate(simd, roughness, eta)))
-});
+static GGX_TABLE: LazyLock<CoatingTable> = LazyLock::new(|| table(false));
+static BECKMANN_TABLE: LazyLock<CoatingTable> = LazyLock::new(|| table(true));
+
+fn table(is_beckmann: bool) -> CoatingTable {
+    CoatingTable::new(|roughness, eta| with_simd!(Isa::Baseline, simd => integrate(simd, roughness, eta, is_beckmann)))
+}
 
 record! {
     struct Parameters / ParameterLanes {
@@ -28,6 +31,7 @@ record! {
         roughness: f32,
         absorption: Vec3,
         keeps_color: Flag,
+        is_beckmann: Flag,
     }
 }
 
@@ -44,12 +48,13 @@ fn parameters(material: &Material, point: &MeshPoint) -> Parameters {
         roughness: if coating.ior > 1.0 { coating.roughness.at(point.uv()) } else { 0.0 },
         absorption: coating.absorption,
         keeps_color: coating.keeps_color.into(),
+        is_beckmann: material.is_beckmann().into(),
         ..Default::default()
     }
 }
 
 pub(super) struct Varnish<S: Simd> {
-    pub ggx: Ggx<S>,
+    pub facets: Microfacets<S>,
     pub eta: Floats<S>,
     pub keeps_color: Mask<S>,
     absorption: Vectors<S>,
@@ -87,9 +92,14 @@ pub(super) struct DiffuseResponse<S: Simd> {
 impl<S: Simd> Varnish<S> {
     #[inline(always)]
     pub fn new(context: &BsdfContext<S>, points: &impl MaterialPoints) -> Self {
-        let ParameterLanes { ior, roughness, absorption, keeps_color } = points.gather(context.simd, parameters);
-        let ggx = Ggx::new(context.wo, roughness);
-        Self { ggx, eta: ior, keeps_color, absorption, curves: TABLE.at(ggx.alpha.sqrt(), ior) }
+        let ParameterLanes { ior, roughness, absorption, keeps_color, is_beckmann } =
+            points.gather(context.simd, parameters);
+        let facets = Microfacets::new(context.wo, roughness).or_beckmann(is_beckmann);
+        let mut curves = GGX_TABLE.at(facets.alpha.sqrt(), ior);
+        if facets.beckmann_lanes().any_true() {
+            curves.replace(facets.beckmann_lanes(), &BECKMANN_TABLE.at(facets.alpha.sqrt(), ior));
+        }
+        Self { facets, eta: ior, keeps_color, absorption, curves }
     }
 
     #[inline(never)]
@@ -97,7 +107,7 @@ impl<S: Simd> Varnish<S> {
     pub fn passage(&self, cos_theta: Floats<S>) -> Passage<S> {
         let fresnel = FresnelDielectric::new(cos_theta, self.eta);
         let transmittance =
-            (1.0 - fresnel.reflectance + only(!self.ggx.is_delta(), self.curves.at(cos_theta))).max(0.0);
+            (1.0 - fresnel.reflectance + only(!self.facets.is_delta(), self.curves.at(cos_theta))).max(0.0);
         let attenuation = self.attenuation(1.0 / fresnel.cos_theta_t.max(1e-6));
         Passage { fresnel, transmittance, attenuation }
     }
@@ -141,33 +151,34 @@ impl<S: Simd> Varnish<S> {
     /// The reflection off its surface.
     #[inline(always)]
     pub fn eval(&self, wi: Vectors<S>) -> BsdfEval<S> {
-        let reflection = Reflection::new(&self.ggx, wi);
+        let reflection = Reflection::new(&self.facets, wi);
         reflection.times(Vectors::grey(FresnelDielectric::new(reflection.cos_wm, self.eta).reflectance))
     }
 
     /// A sample of that reflection, which was chosen by `pmf` and has yet to be [weighed](BsdfSample::weighed).
     #[inline(always)]
     pub fn sample(&self, u: [Floats<S>; 2], pmf: Floats<S>) -> BsdfSample<S> {
-        let wi = self.ggx.sample_reflection(u);
-        let weight = FresnelDielectric::new(self.ggx.wo.z, self.eta).reflectance / pmf.max(1e-12);
-        BsdfSample::reflected(wi, Vectors::grey(weight), self.ggx.or_delta(Floats::splat(pmf.simd, 1.0)))
+        let wi = self.facets.sample_reflection(u);
+        let weight = FresnelDielectric::new(self.facets.wo.z, self.eta).reflectance / pmf.max(1e-12);
+        BsdfSample::reflected(wi, Vectors::grey(weight), self.facets.or_delta(Floats::splat(pmf.simd, 1.0)))
     }
 }
 
 #[simd]
-fn integrate<S: Simd>(simd: S, roughness: f32, eta: f32) -> Entry {
-    let ggx = Ggx::new(coating_table::directions(simd), Floats::splat(simd, roughness));
+fn integrate<S: Simd>(simd: S, roughness: f32, eta: f32, is_beckmann: bool) -> Entry {
+    let facets = Microfacets::new(coating_table::directions(simd), Floats::splat(simd, roughness));
+    let facets = facets.or_beckmann(Mask::splat(simd, is_beckmann));
     let eta = Floats::splat(simd, eta);
-    let [_, transmittance] = scattered_shares(eta, &ggx);
-    let [reflected, escaped] = scattered_shares(1.0 / eta, &ggx);
-    let polished = 1.0 - FresnelDielectric::new(ggx.wo.z, eta).reflectance;
+    let [_, transmittance] = scattered_shares(eta, &facets);
+    let [reflected, escaped] = scattered_shares(1.0 / eta, &facets);
+    let polished = 1.0 - FresnelDielectric::new(facets.wo.z, eta).reflectance;
     let means = [coating_table::mean(transmittance), coating_table::mean(1.0 - reflected - escaped)];
     coating_table::entry(transmittance - polished, means)
 }
 
 /// What microfacets reflect and transmit, if they scatter once.
 #[simd]
-fn scattered_shares<S: Simd>(eta: Floats<S>, ggx: &Ggx<S>) -> [Floats<S>; 2] {
+fn scattered_shares<S: Simd>(eta: Floats<S>, facets: &Microfacets<S>) -> [Floats<S>; 2] {
     const POINTS: usize = 89;
     let mut reflectance = Floats::splat(eta.simd, 0.0);
     let mut transmittance = reflectance;
@@ -175,12 +186,12 @@ fn scattered_shares<S: Simd>(eta: Floats<S>, ggx: &Ggx<S>) -> [Floats<S>; 2] {
     for point in 0..POINTS {
         // Each lane turns the lattice its own way, so that their errors cancel in the means.
         let [u, turns] = lattice(Floats::splat(eta.simd, point as f32), POINTS);
-        let wm = ggx.sample_wm([u, turns + offsets]);
-        let fresnel = FresnelDielectric::new(wm.dot(ggx.wo), eta);
-        let reflected = ggx.wo.reflect(wm);
-        let refracted = fresnel.refract(ggx.wo, wm, eta);
-        reflectance += only(reflected.z.simd_gt(0.0), fresnel.reflectance * ggx.g1(reflected));
-        transmittance += only(refracted.z.simd_lt(0.0), (1.0 - fresnel.reflectance) * ggx.g1(refracted));
+        let wm = facets.sample_wm([u, turns + offsets]);
+        let fresnel = FresnelDielectric::new(wm.dot(facets.wo), eta);
+        let reflected = facets.wo.reflect(wm);
+        let refracted = fresnel.refract(facets.wo, wm, eta);
+        reflectance += only(reflected.z.simd_gt(0.0), fresnel.reflectance * facets.g1(reflected));
+        transmittance += only(refracted.z.simd_lt(0.0), (1.0 - fresnel.reflectance) * facets.g1(refracted));
     }
     [reflectance / POINTS as f32, transmittance / POINTS as f32]
 }

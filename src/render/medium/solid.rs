@@ -49,7 +49,15 @@ impl Filling {
     pub fn of(material: &Material, volume: u32) -> Option<Self> {
         let air = Self { volume, ..Self::AIR };
         match &material.surface {
-            &Surface::Glass(Glass { ior, dispersion, absorption, priority, has_fixed_ratio, roughness: _ }) => {
+            &Surface::Glass(Glass {
+                ior,
+                dispersion,
+                absorption,
+                priority,
+                has_fixed_ratio,
+                is_thin: false,
+                roughness: _,
+            }) => {
                 let nesting = if has_fixed_ratio { Nesting::FixedRatio } else { Nesting::Nested };
                 Some(Self { ior, dispersion, absorption, priority, volume, nesting })
             }

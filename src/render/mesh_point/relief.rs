@@ -120,7 +120,7 @@ fn tilted([tangent, bitangent, normal]: [Vec3A; 3], local: Vec3A, to_world: &Mat
 /// A height map's rise per texel, along the image's own axes.
 fn slope(map: &Texture, texels: Vec2, uv: Vec2) -> Vec2 {
     let to_mesh = map.transform.matrix2.inverse();
-    let rise = |step: Vec2| (map.data(uv + to_mesh * step) - map.data(uv - to_mesh * step))[map.channel];
+    let rise = |step: Vec2| map.number(uv + to_mesh * step) - map.number(uv - to_mesh * step);
     let half_texel = 0.5 / texels;
     Vec2::new(rise(half_texel * Vec2::X), rise(half_texel * Vec2::Y))
 }

@@ -103,15 +103,15 @@ fn paint(hits: &HitBlock, flags: BsdfFlags, triangles: &mut [TriangleHit; LANES]
         {
             let rng_bits = mix(triangle.u.to_bits() ^ hits.hit(lane).t.to_bits());
             let u = Vec2::new((rng_bits >> 16) as f32, (rng_bits & 0xffff) as f32) / 65536.0;
-            *drawn = Some((bitmap, texture.draw_texel(bitmap, uv.uvs(), u)));
+            *drawn = Some((bitmap, texture.draw_texel(bitmap, uv.uvs(), u), texture.encoding));
         } else {
             triangle.color *= texture.color(uv).truncate();
         }
     }
     // Drawing a texel has started to fetch it.
     for (triangle, drawn) in triangles.iter_mut().zip(drawn_texels) {
-        if let Some((bitmap, index)) = drawn {
-            triangle.color *= bitmap.texels([index], true)[0].truncate();
+        if let Some((bitmap, index, encoding)) = drawn {
+            triangle.color *= bitmap.texels([index], encoding.is_srgb(true))[0].truncate();
         }
     }
 }

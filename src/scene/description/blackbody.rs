@@ -7,7 +7,7 @@ use glam::{DVec3, Vec3};
 use std::ops::RangeInclusive;
 
 /// The nanometres that the observer is defined for.
-pub(super) const VISIBLE: RangeInclusive<u16> = 360..=830;
+pub(crate) const VISIBLE: RangeInclusive<u16> = 360..=830;
 
 /// The linear Rec. 709 colour of a black body at 500 to 100,000 K, with a luminance of 1.
 ///
@@ -24,7 +24,7 @@ fn blackbody_xyz(kelvin: f64) -> DVec3 {
 }
 
 /// Spectral radiance, but for a constant factor.
-pub(super) fn planck(nanometres: f64, kelvin: f64) -> f64 {
+pub(crate) fn planck(nanometres: f64, kelvin: f64) -> f64 {
     /// hc / k, in nanometre kelvins.
     const SECOND_RADIATION_CONSTANT: f64 = 1.438_777e7;
     libm::pow(nanometres, -5.0) / libm::expm1(SECOND_RADIATION_CONSTANT / (nanometres * kelvin))
@@ -34,7 +34,7 @@ pub(super) fn planck(nanometres: f64, kelvin: f64) -> f64 {
 ///
 /// The form is that of Wyman, Sloan and Shirley (2013). Their fit dies out too soon in the far red, where embers
 /// shine, so this one has a wide lobe more in X and Y. It is fitted to the CIE's table and to the Planckian locus.
-pub(super) fn observer(nanometres: f64) -> DVec3 {
+pub(crate) fn observer(nanometres: f64) -> DVec3 {
     let lobe = |center: f64, below: f64, above: f64| {
         let width = if nanometres < center { below } else { above };
         let distance = (nanometres - center) / width;
@@ -48,7 +48,7 @@ pub(super) fn observer(nanometres: f64) -> DVec3 {
     DVec3::new(x_red + x_blue, y_green + y_tail, z)
 }
 
-pub(super) fn xyz_to_rec709(xyz: DVec3) -> DVec3 {
+pub(crate) fn xyz_to_rec709(xyz: DVec3) -> DVec3 {
     DVec3::new(
         xyz.dot(DVec3::new(3.240_970, -1.537_383, -0.498_611)),
         xyz.dot(DVec3::new(-0.969_244, 1.875_968, 0.041_555)),

@@ -6,6 +6,8 @@ use glam::{DMat3, DVec2, DVec3, UVec2};
 
 /// The largest aperture, in focus distances, for which a ray's squared length fits in `f32`.
 const WIDEST_LENS: f64 = 1e18;
+/// In heights of the picture: enough for one row at the edge of the largest.
+const MOST_SHIFT: f64 = 1e5;
 /// In radians. A smaller roll comes from rounding a rotation in a file.
 const LEAST_ROLL: f64 = 1e-4;
 
@@ -45,12 +47,18 @@ pub struct Camera {
     pub near: f64,
     /// Nor does it see anything at more than this one, which may be infinite.
     pub far: f64,
+    /// How far the middle of the picture lies to the right of the camera's axis and above it, in heights of the picture.
+    pub shift: DVec2,
+    /// Whether left and right are swapped in the picture, as for a scene in left-handed space.
+    pub is_mirrored: bool,
 }
 
 /// The map between pixels and the camera's plane at a depth of 1. Rays go through it one way, and drawings the other.
 pub(crate) struct Viewport {
     /// Where the camera's axis meets the picture, in pixels from the top left.
     pub center: DVec2,
+    /// In pixels.
+    half_rows: f64,
     half_height: f64,
     /// If not, the map is the same at every depth.
     pub is_perspective: bool,
@@ -58,11 +66,11 @@ pub(crate) struct Viewport {
 
 impl Viewport {
     pub fn units_per_pixel(&self) -> f64 {
-        self.half_height / self.center.y
+        self.half_height / self.half_rows
     }
 
     pub fn pixels_per_unit(&self) -> f64 {
-        self.center.y / self.half_height
+        self.half_rows / self.half_height
     }
 }
 
@@ -70,7 +78,18 @@ impl Camera {
     /// An upright pinhole camera with a field of view of 40 degrees.
     pub fn looking(from: DVec3, at: DVec3) -> Self {
         let projection = Projection::Perspective { fov: 40.0 };
-        Self { from, at, up: DVec3::Y, projection, aperture: 0.0, focus: None, near: 0.0, far: f64::INFINITY }
+        Self {
+            from,
+            at,
+            up: DVec3::Y,
+            projection,
+            aperture: 0.0,
+            focus: None,
+            near: 0.0,
+            far: f64::INFINITY,
+            shift: DVec2::ZERO,
+            is_mirrored: false,
+        }
     }
 
     /// The same view with +Y as its `up`, unless it is rolled. A turntable turns about `up`.
@@ -86,7 +105,7 @@ impl Camera {
         let candidates = [self.up, DVec3::NEG_Z].map(|up| forward.cross(up.normalize_or_zero()));
         let across = candidates.into_iter().find(|across| across.length() > 1e-9);
         let right = across.unwrap_or(forward.cross(DVec3::Y)).normalize();
-        DMat3::from_cols(right, right.cross(forward), forward)
+        DMat3::from_cols(if self.is_mirrored { -right } else { right }, right.cross(forward), forward)
     }
 
     /// Half the height of the view: at a distance of 1 in perspective, everywhere if orthographic, and in radians if panoramic.
@@ -101,7 +120,9 @@ impl Camera {
     /// How the view lies over a picture of some size.
     pub(crate) fn viewport(&self, size: UVec2) -> Viewport {
         let is_perspective = !matches!(self.projection, Projection::Orthographic { .. });
-        Viewport { center: size.as_dvec2() / 2.0, half_height: self.half_height(), is_perspective }
+        let rows = f64::from(size.y);
+        let center = size.as_dvec2() / 2.0 + self.shift * DVec2::new(-rows, rows);
+        Viewport { center, half_rows: rows / 2.0, half_height: self.half_height(), is_perspective }
     }
 
     /// Checks that the camera can form a picture.
@@ -116,6 +137,8 @@ impl Camera {
             Projection::Perspective { fov } if !(fov > 0.0 && fov < 180.0) => "needs a `fov` between 0 and 180",
             Projection::Orthographic { height } if !is_positive(height) => "needs a `height` above 0",
             Projection::Panoramic if self.aperture != 0.0 => "is panoramic, and so has no `aperture`",
+            Projection::Panoramic if self.shift != DVec2::ZERO => "is panoramic, and so has no `shift`",
+            _ if !self.shift.abs().cmple(DVec2::splat(MOST_SHIFT)).all() => "needs a `shift` from -100000 to 100000",
             _ if !(self.aperture == 0.0 || is_positive(self.aperture)) => "needs an `aperture` of 0 or more",
             _ if !self.focus.is_none_or(is_positive) => "needs a `focus` above 0",
             _ if self.aperture > focus * WIDEST_LENS => "has an `aperture` that is too wide for its `focus`",

@@ -94,6 +94,8 @@ pub enum Falloff {
     Smooth,
     /// The square of t, as in glTF
     Squared,
+    /// Evenly with the angle, as in Mitsuba
+    Linear,
 }
 
 impl From<PunctualLight> for Light {

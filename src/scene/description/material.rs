@@ -17,6 +17,8 @@ pub struct Material {
     pub name: String,
     /// How it scatters.
     pub surface: Surface,
+    /// The slopes of the microfacets of bare metal, solid glass, and the varnish over a diffuse base.
+    pub distribution: Distribution,
     /// The colour of a diffuse surface, a metal's reflectance head on, the tint that glass gives at each
     /// crossing, or the base colour of `Pbr`. The other surfaces say what it is to them.
     pub color: Textured<Vec3>,
@@ -48,6 +50,7 @@ impl Material {
         Self {
             name: String::new(),
             surface,
+            distribution: Distribution::Ggx,
             color: color.into(),
             vertex_colors: false,
             emission: Vec3::ZERO.into(),
@@ -67,6 +70,20 @@ impl Material {
         self.emission.value.max_element() > 0.0
     }
 
+    #[inline(always)]
+    pub(crate) fn is_beckmann(&self) -> bool {
+        self.distribution == Distribution::Beckmann
+    }
+
+    fn may_be_beckmann(&self) -> bool {
+        match &self.surface {
+            Surface::Metal { .. } | Surface::CoatedDiffuse(_) => true,
+            Surface::Conductor(conductor) => conductor.coating.is_none(),
+            Surface::Glass(glass) => !glass.is_thin,
+            _ => false,
+        }
+    }
+
     /// Whether some rays pass through it, apart from what the parts of a mix do.
     pub(crate) fn is_cut_out(&self) -> bool {
         self.alpha != Alpha::Opaque || self.surface == Surface::Invisible
@@ -75,7 +92,8 @@ impl Material {
     /// Whether a ray can go through its faces into a solid.
     pub(crate) fn bounds_a_solid(&self) -> bool {
         match &self.surface {
-            Surface::Glass(_) | Surface::Invisible => true,
+            Surface::Glass(glass) => !glass.is_thin,
+            Surface::Invisible => true,
             Surface::Pbr(pbr) => pbr.volume.is_some() && pbr.transmission.value > 0.0,
             _ => false,
         }
@@ -152,6 +170,8 @@ impl Material {
             )
         } else if self.surface == Surface::Invisible && self.emits() {
             Some("an invisible boundary cannot emit; give the `emission` to its medium")
+        } else if self.is_beckmann() && !self.may_be_beckmann() {
+            Some("only bare metal, solid glass and a coated diffuse material can have Beckmann's `distribution`")
         } else {
             None
         }
@@ -204,6 +224,18 @@ pub enum Surface {
     Invisible,
 }
 
+/// How the slopes of a rough surface are spread.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Distribution {
+    /// Trowbridge and Reitz's, whose highlights have a wide haze
+    #[default]
+    Ggx,
+    /// Gaussian slopes, whose highlights end sooner
+    Beckmann,
+}
+
 /// Two materials that share a surface.
 #[derive(Clone, Debug, PartialEq)]
 pub struct MaterialMix {
@@ -228,11 +260,13 @@ pub struct Glass {
     pub dispersion: f32,
     /// Whether `ior` is the ratio of the index behind each face to that before it, whatever solids lie around.
     pub has_fixed_ratio: bool,
+    /// Whether each face is a whole pane, which reflects from both its sides and bends no light. It bounds no solid.
+    pub is_thin: bool,
 }
 
 impl Glass {
     fn validate(&self) -> Result<()> {
-        let Self { ior, roughness, absorption, priority: _, dispersion, has_fixed_ratio: _ } = *self;
+        let Self { ior, roughness, absorption, priority: _, dispersion, has_fixed_ratio: _, is_thin: _ } = *self;
         ranges::non_negative("dispersion", dispersion)?;
         ranges::positive("ior", ior)?;
         ranges::non_negative("roughness", roughness)?;
@@ -242,7 +276,15 @@ impl Glass {
 
 impl Default for Glass {
     fn default() -> Self {
-        Self { ior: 1.5, roughness: 0.0, absorption: Vec3::ZERO, priority: 0, dispersion: 0.0, has_fixed_ratio: false }
+        Self {
+            ior: 1.5,
+            roughness: 0.0,
+            absorption: Vec3::ZERO,
+            priority: 0,
+            dispersion: 0.0,
+            has_fixed_ratio: false,
+            is_thin: false,
+        }
     }
 }
 

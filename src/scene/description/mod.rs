@@ -21,6 +21,7 @@ pub(super) mod repeat;
 pub(super) mod scatter;
 pub(super) mod settings;
 pub(super) mod shapes;
+pub(super) mod sky_layout;
 pub(super) mod sky_presets;
 pub(super) mod surfaces;
 pub(super) mod texture;

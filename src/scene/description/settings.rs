@@ -17,6 +17,8 @@ pub enum PixelFilter {
     /// A Gaussian with a standard deviation of half a pixel
     #[default]
     Gaussian,
+    /// Falls evenly to nothing at the centres of the next pixels
+    Tent,
 }
 
 /// How light is found.

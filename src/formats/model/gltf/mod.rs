@@ -21,6 +21,7 @@ mod textures;
 mod transforms;
 mod variants;
 
+use super::ModelOptions;
 use crate::Result;
 use crate::formats::Files;
 use crate::scene::{Scene, Survey};
@@ -28,16 +29,8 @@ use document::GltfDocument;
 use hierarchy::NodeHierarchy;
 use std::path::Path;
 
-pub fn load(path: &Path, files: &Files) -> Result<Scene> {
-    read(path, files, None)
-}
-
-pub fn load_variant(path: &Path, files: &Files, variant: &str) -> Result<Scene> {
-    read(path, files, Some(variant))
-}
-
 /// The content tells GLB from JSON, whatever the extension.
-fn read(path: &Path, files: &Files, variant: Option<&str>) -> Result<Scene> {
+pub fn load(path: &Path, files: &Files, options: &ModelOptions) -> Result<Scene> {
     let bytes = files.read(path)?;
     let mut document = if glb::is_glb(&bytes) {
         let glb = glb::split(&bytes)?;
@@ -45,7 +38,7 @@ fn read(path: &Path, files: &Files, variant: Option<&str>) -> Result<Scene> {
     } else {
         GltfDocument::open(bytes, None, path, files)?
     };
-    if let Some(name) = variant {
+    if let Some(name) = &options.variant {
         variants::choose(&mut document.root, name)?;
     }
     for warning in extensions::warnings(&document.root) {

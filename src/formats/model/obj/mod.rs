@@ -19,6 +19,7 @@ mod tests;
 mod vertex_colors;
 mod vertex_data;
 
+use super::ModelOptions;
 use super::errors::quoted;
 use super::single_mesh::scene_of_mesh;
 use super::text::line_number;
@@ -35,11 +36,11 @@ use std::path::Path;
 /// Small enough for tobj's working data to stay in a core's cache, and large enough that few vertices are parsed twice.
 const CHUNK_BYTES: usize = 128 << 10;
 
-pub fn load(path: &Path, files: &Files) -> Result<Scene> {
-    load_in_chunks(path, files, CHUNK_BYTES)
+pub fn load(path: &Path, files: &Files, options: &ModelOptions) -> Result<Scene> {
+    load_in_chunks(path, files, options, CHUNK_BYTES)
 }
 
-fn load_in_chunks(path: &Path, files: &Files, chunk_bytes: usize) -> Result<Scene> {
+fn load_in_chunks(path: &Path, files: &Files, options: &ModelOptions, chunk_bytes: usize) -> Result<Scene> {
     let text = with_plain_spaces(files.read_text(path)?);
     let layout = ObjLayout::scan(&text, chunk_bytes)?;
     let merged = merge::read_chunks(&layout)?;
@@ -47,7 +48,11 @@ fn load_in_chunks(path: &Path, files: &Files, chunk_bytes: usize) -> Result<Scen
 
     let material_name = |&material: &u32| layout.material_names[material as usize];
     let names: Vec<&[u8]> = merged.slot_materials.iter().map(material_name).collect();
-    let materials = mtl::load_materials(path, &layout, &names, &merged.vertex_colors(), files)?;
+    let materials = if options.skips_materials {
+        vec![None; names.len()]
+    } else {
+        mtl::load_materials(path, &layout, &names, &merged.vertex_colors(), files)?
+    };
     drop(layout);
 
     // Freeing a large file takes long enough to be worth a thread.

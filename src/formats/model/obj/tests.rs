@@ -8,7 +8,7 @@ fn mesh_of(text: &str, chunk_bytes: usize) -> Result<Mesh> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("model.obj");
     std::fs::write(&path, text).unwrap();
-    Ok(load_in_chunks(&path, &Files::default(), chunk_bytes)?.meshes.remove(0).mesh)
+    Ok(load_in_chunks(&path, &Files::default(), &Default::default(), chunk_bytes)?.meshes.remove(0).mesh)
 }
 
 fn mesh(text: &str) -> Mesh {

@@ -3,7 +3,7 @@
 use super::bounds::LightBounds;
 use super::sphere::{SeenSpheres, SphereLamp};
 use super::triangle::SeenTriangles;
-use crate::math::lanes::{Bits, Floats, LANES, Mask, only, saturate};
+use crate::math::lanes::{Bits, Floats, Ints, LANES, atan2, only, safe_sqrt, saturate};
 use crate::math::record::{Flag, Record, record};
 use crate::math::{Aabb, Vectors, as_key};
 use crate::render::lights::sample::{LightSample, range_window};
@@ -38,10 +38,12 @@ record! {
 pub(super) enum EmitterKind {
     Triangle,
     Sphere,
-    /// This and the next are points.
+    /// This and all that follow are points.
     Spot,
     /// It fades by [`Falloff::Squared`].
     SquaredSpot,
+    /// It fades by [`Falloff::Linear`].
+    LinearSpot,
 }
 
 /// What a sphere, or a point with a profile, has no room for in its record.
@@ -163,14 +165,12 @@ impl Emitter {
             let to_group = *transform * DAffine3::from_mat3(DMat3::from_cols(z.cross(y), y, z));
             EmitterFrame { to_group: to_group.as_affine3a(), profile }.add_to(frames)
         });
-        let is_squared = cone.is_some_and(|cone| cone.falloff == Falloff::Squared);
-        Some(Self {
-            shape: spot.into_shape(),
-            color: intensity,
-            kind: if is_squared { EmitterKind::SquaredSpot } else { EmitterKind::Spot } as u32,
-            frame,
-            ..Default::default()
-        })
+        let kind = match cone.map(|cone| cone.falloff).unwrap_or_default() {
+            Falloff::Smooth => EmitterKind::Spot,
+            Falloff::Squared => EmitterKind::SquaredSpot,
+            Falloff::Linear => EmitterKind::LinearSpot,
+        };
+        Some(Self { shape: spot.into_shape(), color: intensity, kind: kind as u32, frame, ..Default::default() })
     }
 
     /// Equal for triangles that lie in one place and shine the same way, however their corners are listed.
@@ -261,8 +261,7 @@ impl<S: Simd> EmitterLanes<S> {
         if is_point.any_true() {
             let spot = Spot::from_shape(self.shape);
             inverse_range = only(is_point, spot.cone.z);
-            let is_squared = self.kind.simd_eq(EmitterKind::SquaredSpot as u32);
-            let mut falloff = spot.falloff(wi, is_squared) * range_window(inverse_range, distance);
+            let mut falloff = spot.falloff(wi, self.kind) * range_window(inverse_range, distance);
             for lane in Bits((is_point & self.frame.simd_ne(0)).to_bitmask()).map(|lane| lane % LANES) {
                 falloff[lane] *= profile_at(scene, &frame_of_lane(lane), -wi.lane(lane));
             }
@@ -337,9 +336,23 @@ impl<S: Simd> LampPlace<S> {
 impl<S: Simd> Spot<Vectors<S>> {
     /// From 1 within the inner angle to 0 beyond the outer.
     #[inline(always)]
-    fn falloff(&self, wi: Vectors<S>, is_squared: Mask<S>) -> Floats<S> {
+    fn falloff(&self, wi: Vectors<S>, kind: Ints<S>) -> Floats<S> {
         let Vectors { x: cos_inner, y: cos_outer, .. } = self.cone;
-        let t = saturate((-wi.dot(self.axis) - cos_outer) / (cos_inner - cos_outer).max(1e-6));
-        is_squared.select(t * t, t * t * (3.0 - 2.0 * t))
+        let cosine = -wi.dot(self.axis);
+        let t = saturate((cosine - cos_outer) / (cos_inner - cos_outer).max(1e-6));
+        let by_cosine = kind.simd_eq(EmitterKind::SquaredSpot as u32).select(t * t, t * t * (3.0 - 2.0 * t));
+        let is_linear = kind.simd_eq(EmitterKind::LinearSpot as u32);
+        if !is_linear.any_true() {
+            return by_cosine;
+        }
+        let outer = arc_cosine(cos_outer);
+        let by_angle = saturate((outer - arc_cosine(cosine)) / (outer - arc_cosine(cos_inner)).max(1e-6));
+        is_linear.select(by_angle, by_cosine)
     }
+}
+
+#[inline(never)]
+#[simd]
+fn arc_cosine<S: Simd>(cosine: Floats<S>) -> Floats<S> {
+    atan2(safe_sqrt(1.0 - cosine * cosine), cosine)
 }

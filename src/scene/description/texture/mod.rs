@@ -6,9 +6,10 @@ mod texels;
 
 pub use noise::Noise;
 pub use site::{Mapping, TexturePoint, TextureSite, UvSet, Uvs};
-pub use texels::{TextureFilter, Wrap};
+pub use texels::{TextureEncoding, TextureFilter, Wrap};
 
 use super::ranges;
+use crate::picture::color::luminance;
 use crate::picture::{Bitmap, ValueRange};
 use crate::{Error, Result, limits};
 use glam::{Affine2, Mat2, Vec2, Vec3, Vec3A, Vec4};
@@ -30,10 +31,13 @@ pub struct Texture {
     pub transform: Affine2,
     /// Along an image's `u` and along its `v`.
     pub wrap: [Wrap; 2],
-    /// Where one number is wanted, the channel that holds it: 0 to 3 for red, green, blue and alpha.
+    /// Where one number is wanted, the channel that holds it: 0 to 3 for red, green, blue and alpha, or else
+    /// [`Self::MEAN`] or [`Self::LUMINANCE`].
     pub channel: usize,
     /// What lies between an image's texels.
     pub filter: TextureFilter,
+    /// What an image's integers stand for.
+    pub encoding: TextureEncoding,
     /// The coordinates that it is laid over.
     pub uv_set: UvSet,
 }
@@ -77,12 +81,29 @@ impl From<Pattern> for Texture {
             wrap: [Wrap::Repeat; 2],
             channel: 0,
             filter: TextureFilter::Bilinear,
+            encoding: TextureEncoding::Auto,
             uv_set: UvSet::First,
         }
     }
 }
 
+/// The number in one [`Texture::channel`] of a texel. A channel past the last reads as 0.
+#[inline(always)]
+pub(crate) fn channel_of(texel: Vec4, channel: usize) -> f32 {
+    match channel {
+        ..4 => texel[channel],
+        Texture::MEAN => texel.truncate().element_sum() / 3.0,
+        Texture::LUMINANCE => luminance(texel.truncate()),
+        _ => 0.0,
+    }
+}
+
 impl Texture {
+    /// The `channel` that is the mean of red, green and blue.
+    pub const MEAN: usize = 4;
+    /// The `channel` that is their luminance.
+    pub const LUMINANCE: usize = 5;
+
     /// The image, repeated.
     pub fn new(bitmap: Arc<Bitmap>) -> Self {
         Pattern::Image(bitmap).into()
@@ -132,7 +153,7 @@ impl Texture {
         self.look_up(site, true)
     }
 
-    /// The stored numbers at a place, with no sRGB decoding.
+    /// The stored numbers at a place, with no sRGB decoding unless its `encoding` asks for it.
     #[inline]
     pub fn data(&self, site: impl TextureSite) -> Vec4 {
         self.look_up(site, false)
@@ -141,7 +162,7 @@ impl Texture {
     /// The stored number in the texture's own channel. A channel past the last reads as 0.
     #[inline]
     pub(crate) fn number(&self, site: impl TextureSite) -> f32 {
-        self.data(site).to_array().get(self.channel).copied().unwrap_or(0.0)
+        channel_of(self.data(site), self.channel)
     }
 
     /// Where one of the four texels around a place is stored in its [`Self::bitmap`]. Two numbers in `[0, 1)` draw it
@@ -195,7 +216,7 @@ impl Texture {
     #[inline(always)]
     fn blend(&self, bitmap: &Bitmap, place: Vec2, is_color: bool) -> Vec4 {
         let [columns, rows] = self.around(bitmap, place);
-        bitmap.blend(columns.texels, rows.texels, [columns.weight, rows.weight], is_color)
+        bitmap.blend(columns.texels, rows.texels, [columns.weight, rows.weight], self.encoding.is_srgb(is_color))
     }
 
     #[inline(never)]
@@ -246,11 +267,11 @@ impl Texture {
 
     /// The count ends the walk before shared parts could multiply its time, or deep ones use up the stack.
     fn validate_counting(&self, field: &str, sign: TexelSign, count: &mut u64) -> Result<()> {
-        let Self { pattern, mapping, transform, wrap: _, channel, filter: _, uv_set: _ } = self;
+        let Self { pattern, mapping, transform, wrap: _, channel, filter: _, encoding: _, uv_set: _ } = self;
         *count += 1;
         limits::TEXTURE_PARTS.check(*count)?;
-        if *channel > 3 {
-            let message = format!("the texture of `{field}` must have a `channel` from 0 to 3, not {channel}");
+        if *channel > Self::LUMINANCE {
+            let message = format!("the texture of `{field}` must have a `channel` from 0 to 5, not {channel}");
             return Err(Error::invalid(message));
         }
         if !transform.is_finite() || matches!(mapping, Mapping::Position(to) | Mapping::Planes(to) if !to.is_finite()) {
@@ -393,6 +414,6 @@ mod tests {
         let white = Texture::new(Arc::new(Bitmap::from_fn(uvec2(1, 1), |_, _| Vec3::ONE)));
         let read =
             |channel| Textured { value: 0.5, texture: Some(Texture { channel, ..white.clone() }) }.at(Vec2::ZERO);
-        assert_eq!([3, 4, usize::MAX].map(read), [0.5, 0.0, 0.0]);
+        assert_eq!([3, 6, usize::MAX].map(read), [0.5, 0.0, 0.0]);
     }
 }

@@ -26,6 +26,27 @@ pub enum TextureFilter {
     Nearest,
 }
 
+/// What the integers of an image stand for. Floats, and alpha, are always linear.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum TextureEncoding {
+    /// sRGB where a colour is wanted, and linear where numbers are
+    #[default]
+    Auto,
+    /// sRGB
+    Srgb,
+    /// In proportion to the values
+    Linear,
+}
+
+impl TextureEncoding {
+    #[inline(always)]
+    pub(crate) fn is_srgb(self, is_color: bool) -> bool {
+        (self == Self::Srgb) | (is_color & (self == Self::Auto))
+    }
+}
+
 /// The two texels around a coordinate along one axis.
 pub(super) struct Neighbors {
     pub texels: [u32; 2],

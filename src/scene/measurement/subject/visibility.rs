@@ -2,6 +2,7 @@
 
 use crate::scene::description::graph::{MaterialId, MeshId, Scene};
 use crate::scene::description::material::{Alpha, Material, Surface};
+use crate::scene::description::texture::channel_of;
 
 /// The most opacity that goes unnoticed.
 const FAINT: f32 = 0.01;
@@ -50,7 +51,7 @@ fn any_texel_shows(material: &Material, stride: usize) -> bool {
     let Some(texture) = &material.opacity.texture else { return true };
     let Some(bitmap) = texture.bitmap() else { return true };
     let size = bitmap.size();
-    let shows = |x: u32, y: u32| shows_with(material, bitmap.data(x, y)[texture.channel]);
+    let shows = |x: u32, y: u32| shows_with(material, channel_of(bitmap.data(x, y), texture.channel));
     (0..size.y).step_by(stride).any(|y| (0..size.x).step_by(stride).any(|x| shows(x, y)))
 }
 

@@ -1,9 +1,12 @@
-//! The GGX distribution of microfacet normals `wm`, with Smith's masking taken for each direction on its own.
+//! The distribution of microfacet normals `wm`, with Smith's masking taken for each direction on its own. It is GGX,
+//! but in the lanes that ask for Beckmann's.
 
+use super::beckmann;
 use crate::math::Vectors;
-use crate::math::lanes::{Floats, Mask, only, safe_sqrt, saturate};
+use crate::math::lanes::{Floats, Mask, exp, only, safe_sqrt, saturate};
 use crate::render::sampling::polar;
 use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
 use std::f32::consts::PI;
 
 /// A surface with a smaller alpha than this is taken as perfectly smooth.
@@ -11,7 +14,7 @@ pub(super) const LEAST_ALPHA: f32 = 1e-3;
 
 /// Microfacets, and the direction that they are seen from.
 #[derive(Clone, Copy)]
-pub(super) struct Ggx<S: Simd> {
+pub(super) struct Microfacets<S: Simd> {
     /// Along `y`, where it is least.
     pub alpha: Floats<S>,
     pub wo: Vectors<S>,
@@ -20,6 +23,8 @@ pub(super) struct Ggx<S: Simd> {
     inverse_stretch: Floats<S>,
     /// The factors of the pdf that do not depend on `wm`.
     pdf_scale: Floats<S>,
+    /// A bit for each lane that has Beckmann's distribution.
+    beckmann: u64,
 }
 
 #[inline(always)]
@@ -34,7 +39,7 @@ pub(super) fn alphas<S: Simd>(roughness: Floats<S>, anisotropy: Floats<S>) -> [F
     [alpha + (1.0 - alpha) * saturate(anisotropy * anisotropy), alpha]
 }
 
-impl<S: Simd> Ggx<S> {
+impl<S: Simd> Microfacets<S> {
     #[inline(always)]
     pub fn new(wo: Vectors<S>, roughness: Floats<S>) -> Self {
         let alpha = alpha_of(roughness);
@@ -57,8 +62,25 @@ impl<S: Simd> Ggx<S> {
     #[inline(always)]
     fn stretched(wo: Vectors<S>, alpha: Floats<S>, stretch: Floats<S>) -> Self {
         let inverse_stretch = 1.0 / stretch;
-        let ggx = Self { alpha, wo, stretch, inverse_stretch, pdf_scale: alpha };
-        Self { pdf_scale: alpha * alpha * inverse_stretch * ggx.g1_over_cosine(wo), ..ggx }
+        let facets = Self { alpha, wo, stretch, inverse_stretch, pdf_scale: alpha, beckmann: 0 };
+        facets.normalized()
+    }
+
+    #[inline(always)]
+    fn normalized(self) -> Self {
+        Self { pdf_scale: self.alpha * self.alpha * self.inverse_stretch * self.g1_over_cosine(self.wo), ..self }
+    }
+
+    /// With Beckmann's distribution in those of some lanes that are rough.
+    #[inline(always)]
+    pub fn or_beckmann(self, lanes: Mask<S>) -> Self {
+        let beckmann = (lanes & !self.is_delta()).to_bitmask();
+        if beckmann == 0 { self } else { Self { beckmann, ..self }.normalized() }
+    }
+
+    #[inline(always)]
+    pub fn beckmann_lanes(&self) -> Mask<S> {
+        Mask::from_bitmask(self.alpha.simd, self.beckmann)
     }
 
     #[inline(always)]
@@ -70,7 +92,12 @@ impl<S: Simd> Ggx<S> {
     fn g1_over_cosine(&self, w: Vectors<S>) -> Floats<S> {
         let Vectors { y, z, .. } = w;
         let x = w.x * self.stretch;
-        2.0 / (z.abs() + (self.alpha * self.alpha * (x * x + y * y) + z * z).sqrt()).max(1e-12)
+        let sin_squared = self.alpha * self.alpha * (x * x + y * y);
+        let mut area = z.abs() + (sin_squared + z * z).sqrt();
+        if self.beckmann != 0 {
+            area = self.beckmann_lanes().select(beckmann_area(z.abs(), sin_squared), area);
+        }
+        2.0 / area.max(1e-12)
     }
 
     /// The share of microfacets that a direction sees unmasked.
@@ -85,7 +112,12 @@ impl<S: Simd> Ggx<S> {
     pub fn reflection_pdf(&self, wm: Vectors<S>) -> Floats<S> {
         let x = wm.x * self.inverse_stretch;
         let root = x * x + wm.y * wm.y + self.alpha * self.alpha * wm.z * wm.z;
-        let pdf = self.pdf_scale / (4.0 * PI * root * root);
+        let mut pdf = self.pdf_scale / (4.0 * PI * root * root);
+        if self.beckmann != 0 {
+            let height = self.alpha * self.alpha * wm.z * wm.z;
+            let density = beckmann_density(x * x + wm.y * wm.y, height);
+            pdf = self.beckmann_lanes().select(self.pdf_scale * density, pdf);
+        }
         only(wm.z.simd_gt(0.0) & !self.is_delta(), pdf)
     }
 
@@ -103,7 +135,11 @@ impl<S: Simd> Ggx<S> {
         let height = (1.0 - u[0]) * (1.0 + stretched.z);
         let z = height - stretched.z;
         let [x, y] = polar(safe_sqrt(1.0 - z * z), u[1]);
-        Vectors::new((x + stretched.x) * alpha_x, (y + stretched.y) * self.alpha, height).normalize()
+        let mut wm = Vectors::new(x + stretched.x, y + stretched.y, height);
+        if self.beckmann != 0 {
+            wm = Vectors::select(self.beckmann_lanes(), beckmann_normal(stretched, u), wm);
+        }
+        Vectors::new(wm.x * alpha_x, wm.y * self.alpha, wm.z).normalize()
     }
 
     /// Draws a direction by [`Self::reflection_pdf`]. It may lie below the surface.
@@ -111,4 +147,29 @@ impl<S: Simd> Ggx<S> {
     pub fn sample_reflection(&self, u: [Floats<S>; 2]) -> Vectors<S> {
         self.wo.reflect(self.sample_wm(u))
     }
+}
+
+#[cold]
+#[inline(never)]
+#[simd]
+fn beckmann_area<S: Simd>(cos_theta: Floats<S>, sin_squared: Floats<S>) -> Floats<S> {
+    beckmann::projected_area(cos_theta, sin_squared.sqrt())
+}
+
+/// The squared slope of a normal is `across / height`.
+#[cold]
+#[inline(never)]
+#[simd]
+fn beckmann_density<S: Simd>(across: Floats<S>, height: Floats<S>) -> Floats<S> {
+    // No normal is drawn that is steeper, and the cut keeps products clear of denormal numbers.
+    const STEEPEST: f32 = 30.0;
+    let slope_squared = across / height.max(1e-18);
+    only(slope_squared.simd_lt(STEEPEST), exp(-slope_squared.min(STEEPEST)) / (4.0 * PI * height * height).max(1e-30))
+}
+
+#[cold]
+#[inline(never)]
+#[simd]
+fn beckmann_normal<S: Simd>(wo: Vectors<S>, u: [Floats<S>; 2]) -> Vectors<S> {
+    beckmann::sample_visible(wo, u)
 }

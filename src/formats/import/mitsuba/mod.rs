@@ -1,0 +1,9 @@
+//! Scenes.
+
+use super::builder::SceneBuilder;
+use super::group::Group;
+use crate::Result;
+
+pub fn read(_builder: &mut SceneBuilder, _parameters: &[(&str, &str)]) -> Result<Group> {
+    Ok(Group::default())
+}
