@@ -11,6 +11,8 @@ mod pbrt;
 // What they share.
 mod builder;
 mod group;
+mod measured_media;
+mod metals;
 mod microfacets;
 mod quadrics;
 mod sources;

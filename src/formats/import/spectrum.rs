@@ -67,6 +67,11 @@ impl SampledSpectrum {
         Self::new(&numbers)
     }
 
+    /// As [`Self::at`], but the first and last values hold beyond the samples.
+    pub fn held_at(&self, nanometres: f64) -> f64 {
+        self.at(nanometres.clamp(self.0[0][0], self.0[self.0.len() - 1][0]))
+    }
+
     pub fn at(&self, nanometres: f64) -> f64 {
         let next = self.0.partition_point(|sample| sample[0] <= nanometres);
         match (next.checked_sub(1).map(|before| self.0[before]), self.0.get(next)) {

@@ -1,0 +1,136 @@
+//! Indices of refraction, of glasses and of metals.
+
+use super::Converter;
+use super::colors::{cut, named_color};
+use super::signal::Usage;
+use crate::Result;
+use crate::formats::import::metals;
+use crate::formats::import::pbrt::description::Declaration;
+use crate::formats::import::pbrt::parameters::ParameterType;
+use crate::formats::import::spectrum::{SampledSpectrum, surface_color};
+use crate::formats::import::value::{Table, table};
+use glam::DVec3;
+
+/// The wavelengths that define the Abbe number: Fraunhofer's F, d and C lines.
+const FRAUNHOFER_LINES: [f64; 3] = [486.1, 587.6, 656.3];
+
+/// Each glass's name, its index at the d line, and its Abbe number.
+const GLASSES: [(&str, f64, f64); 7] = [
+    ("glass-BK7", 1.5168, 64.2),
+    ("glass-BAF10", 1.6700, 47.1),
+    ("glass-FK51A", 1.4866, 84.5),
+    ("glass-LASF9", 1.8503, 32.2),
+    ("glass-F5", 1.6727, 32.2),
+    ("glass-F10", 1.7283, 28.5),
+    ("glass-F11", 1.7847, 25.7),
+];
+
+/// Each metal's symbol, and the colours of its `eta` and `k`, for a scene that uses one without the other.
+const METALS: [(&str, [f64; 3], [f64; 3]); 7] = [
+    ("Ag", [0.128, 0.124, 0.151], [4.065, 3.286, 2.392]),
+    ("Al", [1.407, 0.927, 0.584], [7.74, 6.603, 5.36]),
+    ("Au", [0.08, 0.405, 1.561], [3.39, 2.504, 1.771]),
+    ("Cu", [0.104, 0.978, 1.205], [3.273, 2.592, 2.369]),
+    ("CuZn", [0.418, 0.52, 1.123], [3.668, 2.681, 1.771]),
+    ("MgO", [1.734, 1.741, 1.754], [0.0; 3]),
+    ("TiO2", [2.86, 2.956, 3.186], [0.0; 3]),
+];
+
+/// The index of a dielectric.
+#[derive(Clone, Copy)]
+pub struct Refraction {
+    pub ior: f64,
+    /// 20 over the Abbe number.
+    pub dispersion: f64,
+}
+
+impl Converter<'_, '_> {
+    pub(super) fn refraction(&mut self, material: &Declaration, name: &str, default: f64) -> Result<Refraction> {
+        let plain = |ior: f64| Refraction { ior, dispersion: 0.0 };
+        let refraction = match material.parameters.find(name, ParameterType::COLORS) {
+            None => plain(self.constant(material, name, Usage::Number, default)?.x),
+            Some(given) => match given.texts.first() {
+                Some(known) if let Some(glass) = named_glass(known) => glass,
+                known
+                    if given.kind == ParameterType::Spectrum && known.and_then(|name| named_color(name)).is_none() =>
+                {
+                    measured_refraction(&self.sampled_spectrum(given)?)
+                }
+                _ => plain(self.color_or(material, name, default)?.y),
+            },
+        };
+        // pbrt takes an index of 0 for 1.
+        Ok(if refraction.ior > 1e-3 { refraction } else { plain(1.0) })
+    }
+
+    /// The keys of a metal's colour. `prefix` comes before `eta` and `k`.
+    pub(super) fn conductor_index(&mut self, material: &Declaration, prefix: &str) -> Result<Table> {
+        if material.parameters.has("reflectance") {
+            let reflectance = self.signal(material, "reflectance", Usage::Color, 1.0)?;
+            return Ok(match reflectance.as_constant() {
+                Some(color) => table! { "eta" => 1.0, "k" => fit_k(DVec3::ONE, color) },
+                None => table! { "color" => self.albedo(reflectance) },
+            });
+        }
+        let names = ["eta", "k"].map(|name| format!("{prefix}{name}"));
+        let spectra = names.each_ref().map(|name| material.parameters.find(name, &[ParameterType::Spectrum]));
+        let symbols = [0, 1].map(|part| match spectra[part].and_then(|given| given.texts.first()) {
+            Some(name) => name.strip_prefix("metal-")?.strip_suffix(["-eta", "-k"][part]),
+            None => (!material.parameters.has(&names[part])).then_some("Cu"),
+        });
+        if let Some(keys) = symbols[0].filter(|_| symbols[0] == symbols[1]).and_then(metals::named) {
+            return Ok(keys);
+        }
+        if let [Some(eta), Some(k)] = spectra
+            && !self.is_v3()
+            && eta.texts.iter().chain(&k.texts).all(|name| named_color(name).is_none())
+        {
+            return Ok(measured_conductor(&self.sampled_spectrum(eta)?, &self.sampled_spectrum(k)?));
+        }
+        let mut part = |name: &str, copper: &str| match named_index(copper) {
+            Some(color) if !material.parameters.has(name) => Ok(color),
+            _ => self.constant(material, name, Usage::Color, 1.0),
+        };
+        let eta = part(&names[0], "metal-Cu-eta")?.max(DVec3::splat(1e-3));
+        Ok(table! { "eta" => eta, "k" => part(&names[1], "metal-Cu-k")? })
+    }
+}
+
+fn named_glass(name: &str) -> Option<Refraction> {
+    GLASSES.iter().find(|(known, ..)| *known == name).map(|&(_, ior, abbe)| Refraction { ior, dispersion: 20.0 / abbe })
+}
+
+/// The colour of a glass's index, or of a part of a metal's.
+pub fn named_index(name: &str) -> Option<DVec3> {
+    let Some(rest) = name.strip_prefix("metal-") else { return Some(DVec3::splat(named_glass(name)?.ior)) };
+    let (symbol, part) = rest.split_once('-')?;
+    let &(_, eta, k) = METALS.iter().find(|(known, ..)| *known == symbol)?;
+    match part {
+        "eta" => Some(eta.into()),
+        "k" => Some(k.into()),
+        _ => None,
+    }
+}
+
+fn measured_refraction(spectrum: &SampledSpectrum) -> Refraction {
+    let [blue, ior, red] = FRAUNHOFER_LINES.map(|nanometres| spectrum.held_at(nanometres));
+    let dispersion = if ior > 1.0 { 20.0 * (blue - red) / (ior - 1.0) } else { 0.0 };
+    Refraction { ior, dispersion: dispersion.clamp(0.0, 20.0) }
+}
+
+/// Reflectance is far from linear in the index, so the mean of `k` would give the wrong colour.
+fn measured_conductor(eta: &SampledSpectrum, k: &SampledSpectrum) -> Table {
+    let reflectance = surface_color(&|nanometres| {
+        let [eta, k] = [eta, k].map(|spectrum| spectrum.held_at(nanometres).max(0.0));
+        ((eta - 1.0) * (eta - 1.0) + k * k) / ((eta + 1.0) * (eta + 1.0) + k * k)
+    });
+    let eta = cut(surface_color(&|nanometres| eta.held_at(nanometres))).max(DVec3::splat(0.02));
+    table! { "eta" => eta, "k" => fit_k(eta, reflectance) }
+}
+
+/// The `k` that gives a reflectance head on.
+fn fit_k(eta: DVec3, reflectance: DVec3) -> DVec3 {
+    let reflectance = cut(reflectance).min(DVec3::splat(0.9999));
+    let square = (reflectance * (eta + 1.0) * (eta + 1.0) - (eta - 1.0) * (eta - 1.0)) / (1.0 - reflectance);
+    cut(square).map(f64::sqrt)
+}

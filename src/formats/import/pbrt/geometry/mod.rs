@@ -1,0 +1,70 @@
+//! From the parameters of a `Shape` to its geometry, which takes far less memory than they do.
+
+mod curves;
+mod meshes;
+mod nurbs;
+mod quadrics;
+mod subdivision;
+
+pub use curves::Curves;
+pub use meshes::with_default_uvs;
+pub use quadrics::Quadric;
+
+use super::description::Declaration;
+use crate::formats::import::sources::Sources;
+use crate::mesh::Mesh;
+use crate::{Error, Result};
+
+/// In the shape's own space, and before any `ReverseOrientation`.
+pub enum Geometry {
+    Triangles(Box<Mesh>),
+    /// Triangles that stand in for some bilinear patches.
+    Patches {
+        mesh: Box<Mesh>,
+        count: usize,
+    },
+    /// The name of a PLY file.
+    File(String),
+    Quadric(Box<Quadric>),
+    Curves(Curves),
+}
+
+impl Geometry {
+    /// `None` if there is nothing to draw.
+    pub fn new(shape: &Declaration, sources: &mut Sources) -> Result<Option<Self>> {
+        let given = &shape.parameters;
+        let mut warn = |message: &str| sources.warn(shape.source, message);
+        let triangles = |mesh: Mesh| Self::Triangles(Box::new(mesh));
+        Ok(Some(match shape.kind.as_str() {
+            "trianglemesh" => triangles(meshes::triangle_mesh(given, &mut warn)?),
+            "bilinearmesh" => meshes::bilinear_mesh(given, &mut warn)?,
+            "heightfield" => triangles(meshes::height_field(given)?),
+            "loopsubdiv" => triangles(subdivision::loop_surface(given, &mut warn)?),
+            "nurbs" => triangles(nurbs::surface(given)?),
+            "curve" => curves::curve(given, &mut warn)?,
+            "plymesh" => {
+                let name = given.text("filename").ok_or_else(|| Error::malformed("a `plymesh` needs a `filename`"))?;
+                Self::File(name.to_owned())
+            }
+            "sphere" | "disk" | "cylinder" | "cone" | "paraboloid" | "hyperboloid" => {
+                return Ok(Quadric::new(&shape.kind, given).map(|quadric| Self::Quadric(Box::new(quadric))));
+            }
+            _ => {
+                shape.report_unsupported("shape", "it is left out", sources);
+                return Ok(None);
+            }
+        }))
+    }
+
+    /// Takes the curves of another, if both are curves of one style.
+    pub fn take_curves(&mut self, other: &mut Self) -> bool {
+        match (self, other) {
+            (Self::Curves(own), Self::Curves(other)) if own.style == other.style => {
+                own.points.append(&mut other.points);
+                own.counts.append(&mut other.counts);
+                true
+            }
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! The words, strings, numbers and brackets of one file.
+
+use crate::formats::import::pbrt::parameters::quoted;
+use crate::formats::import::sources::Source;
+use crate::{Error, Result};
+use std::borrow::Cow;
+
+/// Its errors have no place: that is [`Self::source`].
+#[derive(Clone)]
+pub struct Tokens<'a> {
+    rest: &'a [u8],
+    file: Source,
+    line: usize,
+    /// Whether the file has shown itself to be a scene, so that errors may quote it.
+    pub is_scene: bool,
+}
+
+impl<'a> Tokens<'a> {
+    pub fn new(text: &'a [u8], file: Source) -> Self {
+        Self { rest: text, file, line: 1, is_scene: false }
+    }
+
+    pub fn source(&self) -> Source {
+        self.file.at_line(self.line)
+    }
+
+    /// Passes over spaces and comments, and gives the first byte of the next token.
+    #[inline]
+    pub fn peek(&mut self) -> Option<u8> {
+        loop {
+            let (&byte, after) = self.rest.split_first()?;
+            self.rest = match byte {
+                b' ' | b'\t' | b'\x0c' => after,
+                b'\r' if after.first() == Some(&b'\n') => after,
+                b'\n' | b'\r' => {
+                    self.line += 1;
+                    after
+                }
+                b'#' => &after[memchr::memchr2(b'\n', b'\r', after).unwrap_or(after.len())..],
+                _ => return Some(byte),
+            };
+        }
+    }
+
+    /// Takes a bracket if it comes next.
+    pub fn take(&mut self, bracket: u8) -> bool {
+        let is_next = self.peek() == Some(bracket);
+        self.rest = &self.rest[usize::from(is_next)..];
+        is_next
+    }
+
+    /// The next token, which stays in place. It is empty unless it is a bare word.
+    pub fn peek_word(&mut self) -> &'a [u8] {
+        self.peek();
+        &self.rest[..self.rest.iter().position(|&byte| ends_word(byte)).unwrap_or(self.rest.len())]
+    }
+
+    pub fn word(&mut self) -> &'a [u8] {
+        let word = self.peek_word();
+        self.rest = &self.rest[word.len()..];
+        word
+    }
+
+    /// One that is finite in single precision, as pbrt's are.
+    #[inline]
+    pub fn number(&mut self) -> Result<f64> {
+        self.peek();
+        match fast_float2::parse_partial::<f64, _>(self.rest) {
+            Ok((number, length))
+                if number.abs() <= f32::MAX.into() && self.rest.get(length).is_none_or(|&byte| ends_word(byte)) =>
+            {
+                self.rest = &self.rest[length..];
+                Ok(number)
+            }
+            _ => Err(self.expected("a finite number")),
+        }
+    }
+
+    /// With or without brackets around them.
+    pub fn numbers<const N: usize>(&mut self) -> Result<[f64; N]> {
+        let has_brackets = self.take(b'[');
+        let mut numbers = [0.0; N];
+        for number in &mut numbers {
+            *number = self.number()?;
+        }
+        if has_brackets && !self.take(b']') {
+            return Err(self.expected(&format!("`]` after {N} numbers")));
+        }
+        Ok(numbers)
+    }
+
+    /// What stands between two quotes, as it is written.
+    pub fn raw_string(&mut self) -> Result<&'a [u8]> {
+        if self.peek() != Some(b'"') {
+            return Err(self.expected("a string in quotes"));
+        }
+        let mut end = 1;
+        loop {
+            match self.rest[end..] {
+                [b'"', ..] => break,
+                [b'\\', b'"' | b'\\', ..] => end += 2,
+                [] | [b'\n' | b'\r', ..] => return Err(Error::malformed("a string has no closing quote")),
+                _ => end += 1,
+            }
+        }
+        let string = &self.rest[1..end];
+        self.rest = &self.rest[end + 1..];
+        Ok(string)
+    }
+
+    /// A backslash escapes only a quote or itself. Any other is more likely part of a path.
+    pub fn string(&mut self) -> Result<Cow<'a, str>> {
+        let text = decode(self.raw_string()?);
+        Ok(if text.contains('\\') { text.replace("\\\"", "\"").replace("\\\\", "\\").into() } else { text })
+    }
+
+    /// The error for a next token that is not what it should be.
+    #[cold]
+    pub fn expected(&mut self, what: &str) -> Error {
+        let found = match (self.peek(), self.peek_word()) {
+            _ if !self.is_scene => return Error::malformed(format!("expected {what}; is this a pbrt scene?")),
+            (None, _) => "the end of the file".into(),
+            (Some(b'"'), _) => "a string".into(),
+            (Some(bracket), []) => quoted(&decode(&[bracket])),
+            (_, word) => quoted(&decode(word)),
+        };
+        Error::malformed(format!("expected {what}, and found {found}"))
+    }
+}
+
+#[inline]
+fn ends_word(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'\x0c' | b'\n' | b'\r' | b'"' | b'[' | b']' | b'#')
+}
+
+/// UTF-8, or else Latin-1.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| bytes.iter().map(|&byte| char::from(byte)).collect(), Cow::Borrowed)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_kind_of_line_end_counts_once() {
+        let mut tokens = Tokens::new(b"# caf\xe9\r\r\n\nA[-.5 +1e1]\"x\\\"\\y#\"", Source::default());
+        assert_eq!(tokens.word(), b"A");
+        assert_eq!(tokens.source().line, 4);
+        assert_eq!(tokens.numbers().unwrap(), [-0.5, 10.0]);
+        assert_eq!(tokens.string().unwrap(), "x\"\\y#");
+        assert_eq!(tokens.peek(), None);
+    }
+
+    #[test]
+    fn numbers_are_whole_words_and_finite() {
+        for bad in ["nan", "inf", "1e39", "1x", "1.2.3", "", "\"1\""] {
+            assert!(Tokens::new(bad.as_bytes(), Source::default()).number().is_err(), "{bad}");
+        }
+    }
+}
