@@ -1,0 +1,159 @@
+//! From the bytes of a file to a tree of elements.
+
+use super::document::Class;
+use crate::{Error, Result, limits};
+use memchr::{memchr, memchr_iter, memchr3, memmem};
+
+/// No element of Mitsuba's has more than five, and the parser compares each with all the others.
+const MOST_ATTRIBUTES: usize = 64;
+
+/// Makes text that is safe to [`parse`], with its lines where they were.
+///
+/// Comments and declarations become blanks, since Mitsuba lets them break XML's rules and scenes do.
+pub fn prepare(mut bytes: Vec<u8>) -> Result<String> {
+    end_lines_with_line_feeds(&mut bytes);
+    let mut scan = Scan { position: 0, depth: 0, has_root: false };
+    while let Some(gap) = memchr(b'<', &bytes[scan.position..]) {
+        let start = scan.position + gap;
+        scan.markup(&mut bytes, start).map_err(|error| error.at_line(Lines::new(&bytes).line_at(start)))?;
+    }
+    if !scan.has_root {
+        return Err(not_a_scene());
+    }
+    let from_latin1 = |bytes: &[u8]| bytes.iter().copied().map(char::from).collect();
+    Ok(String::from_utf8(bytes).unwrap_or_else(|error| from_latin1(error.as_bytes())))
+}
+
+pub fn parse(text: &str) -> Result<roxmltree::Document<'_>> {
+    roxmltree::Document::parse(text).map_err(|error| {
+        let line = match error {
+            roxmltree::Error::UnclosedRootNode | roxmltree::Error::UnexpectedEndOfStream => text.lines().count(),
+            _ => error.pos().row as usize,
+        };
+        Error::malformed(format!("bad XML: {error}")).at_line(line)
+    })
+}
+
+fn not_a_scene() -> Error {
+    Error::malformed("this is no scene of Mitsuba's, which starts with `<scene version=...>`")
+}
+
+fn end_lines_with_line_feeds(bytes: &mut [u8]) {
+    let mut position = 0;
+    while let Some(gap) = memchr(b'\r', &bytes[position..]) {
+        position += gap + 1;
+        if bytes.get(position) != Some(&b'\n') {
+            bytes[position - 1] = b'\n';
+        }
+    }
+}
+
+/// A first pass over the text. The parser recurses, so the depth has to be known before it starts.
+struct Scan {
+    position: usize,
+    depth: u64,
+    has_root: bool,
+}
+
+impl Scan {
+    fn markup(&mut self, bytes: &mut [u8], start: usize) -> Result<()> {
+        let rest = &mut bytes[start..];
+        let length = match rest.get(1) {
+            Some(b'!' | b'?') => blank_out(rest)?,
+            Some(b'/') => {
+                self.depth = self.depth.saturating_sub(1);
+                2
+            }
+            _ => self.start_tag(rest)?,
+        };
+        self.position = start + length;
+        Ok(())
+    }
+
+    fn start_tag(&mut self, tag: &[u8]) -> Result<usize> {
+        if !self.has_root {
+            let name = tag[1..].split(|byte| !byte.is_ascii_alphanumeric()).next().unwrap_or_default();
+            str::from_utf8(name).ok().and_then(Class::of_tag).ok_or_else(not_a_scene)?;
+            self.has_root = true;
+        }
+        let mut position = 1;
+        for _ in 0..=MOST_ATTRIBUTES {
+            position += memchr3(b'>', b'"', b'\'', &tag[position..]).ok_or_else(|| unclosed("a tag"))?;
+            if tag[position] == b'>' {
+                self.depth += u64::from(tag[position - 1] != b'/');
+                limits::XML_DEPTH.check(self.depth)?;
+                return Ok(position + 1);
+            }
+            position += 2 + memchr(tag[position], &tag[position + 1..]).ok_or_else(|| unclosed("a quote"))?;
+        }
+        Err(Error::malformed("an element has too many attributes"))
+    }
+}
+
+/// Blanks the comment or declaration that some text starts with, and gives its length.
+fn blank_out(text: &mut [u8]) -> Result<usize> {
+    let (opening, closing) = [("<!--", "-->"), ("<![CDATA[", "]]>"), ("<?", "?>")]
+        .into_iter()
+        .find(|(opening, _)| text.starts_with(opening.as_bytes()))
+        .unwrap_or(("<!", ">"));
+    let inside = memmem::find(&text[opening.len()..], closing.as_bytes());
+    let length = opening.len() + inside.ok_or_else(|| unclosed("a comment or a declaration"))? + closing.len();
+    if opening == "<!" && (!text.starts_with(b"<!DOCTYPE") || text[..length].contains(&b'[')) {
+        return Err(Error::unsupported("XML entities and other declarations are not read"));
+    }
+    text[..length].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+    Ok(length)
+}
+
+fn unclosed(what: &str) -> Error {
+    Error::malformed(format!("bad XML: {what} is never closed"))
+}
+
+/// Finds the lines of rising offsets, in one pass over the text.
+pub struct Lines<'a> {
+    text: &'a [u8],
+    offset: usize,
+    line: usize,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(text: &'a [u8]) -> Self {
+        Self { text, offset: 0, line: 1 }
+    }
+
+    pub fn line_at(&mut self, offset: usize) -> usize {
+        if offset > self.offset {
+            self.line += memchr_iter(b'\n', &self.text[self.offset..offset]).count();
+            self.offset = offset;
+        }
+        self.line
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn comments_may_hold_anything_and_lines_stay_where_they_were() {
+        let text =
+            prepare(b"\n<?xml version='1.0'?><!-- -- <a>\r\xe9 ---><!DOCTYPE scene>\r\n<scene id='\xe9'/>".to_vec())
+                .unwrap();
+        let tree = parse(&text).unwrap();
+        assert_eq!(tree.root_element().attribute("id"), Some("é"));
+        assert_eq!(Lines::new(text.as_bytes()).line_at(tree.root_element().range().start), 4);
+    }
+
+    #[test]
+    fn quotes_hide_no_nesting() {
+        let error = prepare("<scene id='/>'>".repeat(100_000).into_bytes()).unwrap_err();
+        assert_eq!(error.kind(), crate::ErrorKind::Limit);
+    }
+
+    #[test]
+    fn other_files_are_not_quoted() {
+        for text in ["secret", "<secret></other>", "<!DOCTYPE a [<!ENTITY secret 'b'>]><scene/>"] {
+            assert!(!prepare(text.into()).unwrap_err().message().contains("secret"));
+        }
+    }
+}
