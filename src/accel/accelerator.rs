@@ -4,10 +4,11 @@ use super::brute_force::{self, BruteForce};
 use super::bvh::{Bvh, BvhTracer};
 use super::cells::{self, CellStream, CellStructure};
 use super::group::{Group, GroupMesh};
+use super::motion::Motion;
 use super::options::{Options, Structure};
 use super::ray::{Hit, Query, Ray, RayBatch, Work};
 use super::statistics::Statistics;
-use crate::math::{Isa, Track, parallel, with_simd};
+use crate::math::{Isa, parallel, with_simd};
 use crate::{Error, Result, limits};
 use glam::Vec3;
 use std::sync::{Mutex, PoisonError};
@@ -19,7 +20,7 @@ const INDICES_PER_TASK: usize = 1 << 16;
 pub struct Accelerator {
     built: BuiltStructure,
     /// Those of the instances that move.
-    tracks: Vec<Track>,
+    motions: Vec<Motion>,
     isa: Isa,
 }
 
@@ -48,13 +49,13 @@ impl Accelerator {
             }
             Structure::None => BuiltStructure::None(BruteForce::new(groups)),
         };
-        Ok(Self { built, tracks: Vec::new(), isa })
+        Ok(Self { built, motions: Vec::new(), isa })
     }
 
-    /// With the tracks that its instances refer to.
+    /// With the motions that its instances refer to.
     #[must_use]
-    pub(crate) fn with_tracks(self, tracks: Vec<Track>) -> Self {
-        Self { tracks, ..self }
+    pub(crate) fn with_motions(self, motions: Vec<Motion>) -> Self {
+        Self { motions, ..self }
     }
 
     /// The memory that the structure holds, its triangles included.
@@ -109,7 +110,7 @@ impl Accelerator {
             BuiltStructure::Cells(cells) => TracerState::Cells(Box::new(CellStream::new(cells))),
             BuiltStructure::None(structure) => TracerState::None(structure),
         };
-        Tracer { state, tracks: &self.tracks, isa: self.isa }
+        Tracer { state, motions: &self.motions, isa: self.isa }
     }
 
     /// Checks a BVH against the groups that it was built from. The other structures check their reads as they go.
@@ -137,7 +138,7 @@ fn check_vertices(positions: &[Vec3], indices: &[u32]) -> Result<()> {
 /// Answers batches of rays on the calling thread. Batches of a thousand rays or more are the fastest.
 pub struct Tracer<'a> {
     state: TracerState<'a>,
-    tracks: &'a [Track],
+    motions: &'a [Motion],
     isa: Isa,
 }
 
@@ -163,9 +164,9 @@ impl Tracer<'_> {
     }
 
     pub(crate) fn run(&mut self, batch: RayBatch) {
-        let RayBatch { query, rays, hits, filter, work, near_ties, times, tracks: _ } = batch;
+        let RayBatch { query, rays, hits, filter, work, near_ties, times, motions: _ } = batch;
         let rays = &rays[..rays.len().min(hits.len())];
-        let mut batch = RayBatch { query, rays, hits, filter, work, near_ties, times, tracks: self.tracks };
+        let mut batch = RayBatch { query, rays, hits, filter, work, near_ties, times, motions: self.motions };
         match &mut self.state {
             TracerState::Bvh(tracer) => with_simd!(self.isa, simd => tracer.trace(simd, &mut batch)),
             TracerState::Cells(stream) => with_simd!(self.isa, simd => cells::trace(simd, stream, &mut batch)),

@@ -1,6 +1,7 @@
 //! Tight boxes for instances.
 
 use super::group::Group;
+use super::motion::Motion;
 use super::primitive::{Instance, padded};
 use crate::math::{Aabb, Track, parallel};
 use glam::{Affine3A, DAffine3};
@@ -30,6 +31,11 @@ impl BoxCover {
         let parts: Vec<_> = cells.into_iter().filter(|cell| !cell.is_empty()).collect();
         let whole = parts.iter().copied().fold(Aabb::EMPTY, Aabb::join);
         Self { parts, whole }
+    }
+
+    /// What moves the group along a track.
+    pub fn motion(&self, track: &Track) -> Motion {
+        Motion { track: track.clone(), contents: padded(padded(self.whole)) }
     }
 
     /// A box around the group's image, with room for the rounding of the transform.
@@ -63,7 +69,7 @@ impl Instance {
         Self { inverse, min: min.into(), max: max.into(), path, group: group as u32, track: 0 }
     }
 
-    /// The same instance, moved by the track with some index.
+    /// The same instance, moved by the track of the [`Motion`] with some index.
     #[must_use]
     pub fn moving(self, cover: &BoxCover, track: &Track, index: usize) -> Self {
         let as_one = BoxCover { parts: vec![cover.whole], whole: cover.whole };

@@ -2,7 +2,7 @@
 
 use super::primitive::Instance;
 use super::ray::{Moment, Ray};
-use crate::math::Track;
+use crate::math::{Aabb, Track};
 use glam::{Affine3A, Vec3A};
 
 /// Stretches a box's exit distance to cover the rounding of slab and triangle tests (Ize 2013).
@@ -58,29 +58,36 @@ impl LocalRay {
         [tmin, tmax]: [f32; 2],
         moment: Moment,
     ) -> Option<Self> {
-        let bounds = instance.bounds();
-        let low = (bounds.min - self.origin) * inverse_direction;
-        let high = (bounds.max - self.origin) * inverse_direction;
-        let near = low.min(high).max_element();
-        let far = low.max(high).min_element() * SLACK;
-        let meets_box = (near <= far) & (tmin <= far) & (near <= tmax);
-        let matrix = match instance.track() {
-            Some(track) if meets_box => inverse_at(track, moment),
-            _ => Affine3A::from_cols_array(&instance.inverse),
-        };
+        let (meets_box, near) = self.meets(instance.bounds(), inverse_direction, [tmin, tmax]);
+        let matrix = Affine3A::from_cols_array(&instance.inverse);
         let inner = Self {
             origin: matrix.transform_point3a(self.origin),
             direction: matrix.transform_vector3a(self.direction),
             path: self.path + instance.path,
             entry_t: if near > self.entry_t { near } else { self.entry_t },
         };
-        (meets_box & inner.is_traceable()).then_some(inner)
+        match instance.track() {
+            Some(motion) if meets_box => self.enter_moving(inner, motion, [tmin, tmax], moment),
+            _ => (meets_box & inner.is_traceable()).then_some(inner),
+        }
     }
-}
 
-/// From its parent's space into that of an instance that moves.
-#[inline(never)]
-fn inverse_at(track: usize, Moment { tracks, times, ray }: Moment) -> Affine3A {
-    let time = times.get(ray).copied().unwrap_or(Track::POSED);
-    tracks[track].at(time).inverse().as_affine3a()
+    /// The box of such an instance holds its whole way, so the ray must also meet the one around it at its own time.
+    #[inline(never)]
+    fn enter_moving(&self, posed: Self, motion: usize, range: [f32; 2], moment: Moment) -> Option<Self> {
+        let motion = &moment.motions[motion];
+        let [origin, direction] = motion.enter(self.origin, self.direction, Track::time_of(moment.times, moment.ray));
+        let inner = Self { origin, direction, ..posed };
+        (inner.is_traceable() && inner.meets(motion.contents, inner.inverse_direction(), range).0).then_some(inner)
+    }
+
+    /// Whether it meets a box between two distances, and where it enters that.
+    #[inline(always)]
+    fn meets(&self, bounds: Aabb, inverse_direction: Vec3A, [tmin, tmax]: [f32; 2]) -> (bool, f32) {
+        let low = (bounds.min - self.origin) * inverse_direction;
+        let high = (bounds.max - self.origin) * inverse_direction;
+        let near = low.min(high).max_element();
+        let far = low.max(high).min_element() * SLACK;
+        ((near <= far) & (tmin <= far) & (near <= tmax), near)
+    }
 }

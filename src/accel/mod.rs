@@ -10,6 +10,7 @@ mod bvh;
 mod cells;
 mod group;
 mod local_ray;
+mod motion;
 mod options;
 mod primitive;
 mod ray;
@@ -29,6 +30,7 @@ pub use statistics::Statistics;
 
 pub(crate) use box_cover::BoxCover;
 pub(crate) use group::{Group, GroupMesh};
+pub(crate) use motion::Motion;
 pub(crate) use primitive::Instance;
 pub(crate) use ray::{HitFilter, RayBatch, RayLanes, RayRecord};
 pub(crate) use round::{Round, RoundKind};

@@ -1,7 +1,7 @@
 //! Questions to a structure, and its answers.
 
+use super::motion::Motion;
 use super::ties::{NearTies, TieWindow, least};
-use crate::math::Track;
 use crate::math::record::record;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
@@ -174,25 +174,25 @@ pub(crate) struct RayBatch<'a> {
     /// For each ray, from 0 to 1 while the shutter is open. Rays without one see the scene as it is posed.
     pub times: &'a [f32],
     /// Those of the instances that move. The tracer fills this in.
-    pub tracks: &'a [Track],
+    pub motions: &'a [Motion],
 }
 
 /// When a ray is traced.
 #[derive(Clone, Copy)]
 pub(super) struct Moment<'a> {
-    pub tracks: &'a [Track],
+    pub motions: &'a [Motion],
     pub times: &'a [f32],
     pub ray: usize,
 }
 
 impl<'a> RayBatch<'a> {
     pub fn new(query: Query, rays: &'a [Ray], hits: &'a mut [Hit]) -> Self {
-        Self { query, rays, hits, filter: None, work: None, near_ties: None, times: &[], tracks: &[] }
+        Self { query, rays, hits, filter: None, work: None, near_ties: None, times: &[], motions: &[] }
     }
 
     #[inline(always)]
     pub(super) fn moment(&self, ray: usize) -> Moment<'a> {
-        Moment { tracks: self.tracks, times: self.times, ray }
+        Moment { motions: self.motions, times: self.times, ray }
     }
 
     #[inline(always)]

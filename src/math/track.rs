@@ -24,6 +24,12 @@ impl Track {
     /// The time at which a scene is posed, and which rays have that are given none.
     pub const POSED: f32 = 0.5;
 
+    /// One of some times, of which there are none if nothing moves.
+    #[inline(always)]
+    pub fn time_of(times: &[f32], index: usize) -> f32 {
+        times.get(index).copied().unwrap_or(Self::POSED)
+    }
+
     /// Follows a motion that is the identity at [`Self::POSED`]. `None` if it never moves, or is not finite.
     pub fn follow(motion: &dyn Fn(f64) -> DAffine3) -> Option<Self> {
         let mut count = 16;
@@ -74,8 +80,14 @@ impl Track {
 
     #[inline(always)]
     fn placed(&self, step: DAffine3) -> DAffine3 {
-        let step = self.outer.map_or(step, |outer| outer * step);
-        self.inner.map_or(step, |inner| step * inner)
+        let mut placed = step;
+        if let Some(outer) = &self.outer {
+            placed = *outer * placed;
+        }
+        if let Some(inner) = &self.inner {
+            placed *= *inner;
+        }
+        placed
     }
 }
 

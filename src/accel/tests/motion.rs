@@ -35,8 +35,9 @@ fn a_ray_meets_a_moving_instance_where_it_is_at_the_time() {
     });
 
     let groups = with_instance(&|cover| Instance::new(0, cover, &DAffine3::IDENTITY, 0).moving(cover, &track, 0));
+    let motion = BoxCover::new(&groups[0], ROOMY).motion(&track);
     for (options, isa) in variants() {
-        let accelerator = build_with(&groups, &options, isa).with_tracks(vec![track.clone()]);
+        let accelerator = build_with(&groups, &options, isa).with_motions(vec![motion.clone()]);
         let mut hits = vec![Hit::MISS; rays.len()];
         accelerator.tracer().run(RayBatch { times: &times, ..RayBatch::new(Query::Closest, &rays, &mut hits) });
         assert!(hits.iter().filter(|hit| hit.is_hit()).count() > 100);

@@ -82,7 +82,7 @@ impl<'a> MediumTracker<'a> {
 
         // Each way out is followed backwards, from the air outside.
         let stack_at_start = |(way, (faces, first_opaque)): (usize, (&Vec<Hit>, &Hit))| {
-            let time = times.get(way).copied().unwrap_or(Track::POSED);
+            let time = Track::time_of(times, way);
             let mut stack = MediumStacks::AIR;
             for hit in faces.iter().rev() {
                 let placement = self.cache.get(&scene.placements, hit.path, time);

@@ -20,7 +20,8 @@ use glam::Vec3;
 /// From this step on, a walk is deep enough for longer steps to diffuse light alike. They double every so many.
 const FIRST_LONG_STEP: u32 = 64;
 const STEPS_PER_DOUBLING: u32 = 32;
-const MOST_STEPS: u32 = 1024;
+/// A walk that is longer has left its solid through a hole, or never had one. It comes out where it went in.
+const MOST_STEPS: u32 = 512;
 /// A walk that has less than this share of its light left goes on by chance.
 const ROULETTE_WEIGHT: f32 = 0.3;
 
@@ -92,6 +93,10 @@ impl<'a, 'b> Walker<'a, 'b> {
                 scatter(walks, rays.origin + rays.direction * t, normal, goes_on, next_queue);
             }
             std::mem::swap(queue, next_queue);
+        }
+        for walk in queue.payloads() {
+            let Entry { path, way_back, color, .. } = entries[walk.entry as usize];
+            next_paths.push_one(way_back, PathState { throughput: path.throughput * walk.weight * color, ..path });
         }
         queue.clear();
         entries.clear();

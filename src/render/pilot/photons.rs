@@ -13,9 +13,11 @@ use std::f32::consts::PI;
 use std::ops::Range;
 
 /// Lights up to this many times as bright as the picture are left to scattered rays.
-const THRESHOLD: f32 = 32.0;
-/// The relative variance that scattered rays must get from caustics, for photons to take those over.
-const WORTHWHILE_VARIANCE: f32 = 0.5;
+const THRESHOLD: f32 = 12.0;
+/// The relative variance that scattered rays must get from caustics, for photons to take those over. Between these
+/// bounds it is a share of all the paths' variance, since photons take about that share more time.
+const WORTHWHILE_VARIANCE: Range<f32> = 0.15..0.5;
+const WORTHWHILE_SHARE: f32 = 0.25;
 /// That of a typical surface.
 const ALBEDO: f32 = 0.5;
 /// For each stage, the usual and the most rounds that improve the aim, and the photons of each.
@@ -92,8 +94,10 @@ impl PhotonPlan {
         // A scattered ray that finds the light brings its radiance times the albedo.
         let picture_level = f64::from(paths.level + plan.level);
         let variance = found.level_times_brightness * f64::from(ALBEDO) / (picture_level * picture_level);
+        let least =
+            (WORTHWHILE_SHARE * paths.relative_variance).clamp(WORTHWHILE_VARIANCE.start, WORTHWHILE_VARIANCE.end);
         // Photons cannot take over from scattered rays if they miss some of the glass.
-        let is_worthwhile = casters.are_all && variance > f64::from(WORTHWHILE_VARIANCE);
+        let is_worthwhile = casters.are_all && variance > f64::from(least);
         if !is_worthwhile {
             plan.threshold = f32::INFINITY;
             plan.level = found.sharp_level as f32;

@@ -41,7 +41,7 @@ impl PathRays<'_, '_> {
 
     #[inline(always)]
     pub fn time(&self, ray: usize) -> f32 {
-        self.times.get(ray).copied().unwrap_or(Track::POSED)
+        Track::time_of(self.times, ray)
     }
 
     /// Whether a ray is the last of a subsurface walk.

@@ -73,7 +73,7 @@ impl SampleIds {
 
     #[inline(always)]
     pub fn time(&self, slot: u32) -> f32 {
-        self.times.get(slot as usize).copied().unwrap_or(Track::POSED)
+        Track::time_of(&self.times, slot as usize)
     }
 
     #[inline(always)]

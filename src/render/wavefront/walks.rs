@@ -6,7 +6,7 @@ use super::path::PathState;
 use super::queue::RayQueue;
 use super::sample_ids::WAVE_SIZE;
 use super::scattering::Scattered;
-use crate::accel::RayLanes;
+use crate::accel::{Ray, RayLanes};
 use crate::math::Vectors;
 use crate::math::lanes::{Bits, Floats, Ints, LANES, Mask, saturate};
 use crate::math::record::{Record, record};
@@ -43,6 +43,9 @@ pub(crate) struct Entry {
     pub path: PathState,
     /// The path number of the instance that it is in.
     pub instance: u64,
+    /// From where it went in back to the surface, whose colour this is.
+    pub way_back: Ray,
+    pub color: Vec3,
 }
 
 /// Those of one round.
@@ -80,7 +83,13 @@ impl Walks {
             let shortest = (SHORTEST_DISTANCE * subsurface.distance.max_element()).max(least_distance[lane]).max(1e-18);
             sigma_t.set_lane(lane, subsurface.distance.max(Vec3::splat(shortest)).recip());
             entry[lane] = self.entries.len() as u32;
-            self.entries.push(Entry { path: paths[lane], instance: hits.hit(lane).path });
+            let outwards = Ray::new(scattered.rays.origin.lane(lane), surface.geometric_normal.lane(lane));
+            self.entries.push(Entry {
+                path: paths[lane],
+                instance: hits.hit(lane).path,
+                way_back: Ray { tmax: least_distance[lane], ..outwards },
+                color: color.lane(lane),
+            });
         }
         let albedo = Vectors::new(single_albedo(color.x), single_albedo(color.y), single_albedo(color.z));
         let walks = WalkLanes {

@@ -4,8 +4,8 @@ use super::flatten::{self, Content, Flat, Interest, Use, flatten};
 use super::rounds::Similarity;
 use super::survey::Survey;
 use crate::Result;
-use crate::accel::{Accelerator, BoxCover, Group, GroupMesh, Instance, Options, Round};
-use crate::math::{Isa, Track, parallel};
+use crate::accel::{Accelerator, BoxCover, Group, GroupMesh, Instance, Motion, Options, Round};
+use crate::math::{Isa, parallel};
 use crate::mesh::Mesh;
 use crate::scene::description::graph::{MaterialId, MeshId, Scene, SceneMesh};
 use crate::scene::description::material::Material;
@@ -26,7 +26,7 @@ const POSITIONS_PER_TASK: usize = 1 << 15;
 pub struct Geometry<'a> {
     groups: Vec<Group<'a>>,
     /// Those of the instances that move.
-    tracks: Vec<Track>,
+    motions: Vec<Motion>,
 }
 
 struct Primitives<'a>(&'a Scene);
@@ -70,7 +70,7 @@ impl<'a> Geometry<'a> {
         let mut covers: Vec<BoxCover> = groups.iter().zip(&squashed).map(cover).collect();
 
         let root = squashed.len() + flats.len() - 1;
-        let mut tracks = Vec::new();
+        let mut motions = Vec::new();
         for (flat, copies) in flats.into_iter().zip(copies) {
             let instance =
                 |group: usize, transform: &DAffine3, path| Instance::new(group, &covers[group], transform, path);
@@ -79,8 +79,9 @@ impl<'a> Geometry<'a> {
             });
             for (instance, Use { what, .. }) in instances.iter_mut().zip(&flat.instances) {
                 if let Some(track) = &what.track {
-                    *instance = instance.moving(&covers[squashed.len() + what.group], track, tracks.len());
-                    tracks.push(Track::clone(track));
+                    let cover = &covers[squashed.len() + what.group];
+                    *instance = instance.moving(cover, track, motions.len());
+                    motions.push(cover.motion(track));
                 }
             }
             instances.extend(parallel::map_slice(&copies.squashed, INSTANCES_PER_TASK, |used| {
@@ -92,12 +93,12 @@ impl<'a> Geometry<'a> {
             }
             groups.push(group);
         }
-        Ok(Self { groups, tracks })
+        Ok(Self { groups, motions })
     }
 
     /// Builds a structure, on all cores.
     pub fn build(&self, options: &Options, isa: Isa) -> Result<Accelerator> {
-        Ok(Accelerator::from_groups(&self.groups, options, isa)?.with_tracks(self.tracks.clone()))
+        Ok(Accelerator::from_groups(&self.groups, options, isa)?.with_motions(self.motions.clone()))
     }
 }
 

@@ -25,6 +25,9 @@ fn a_white_piece_vanishes_in_a_furnace() {
         ("sphere", "ior = 1; distance = 0.3", WHITE_SKY),
         ("box", "distance = [0.8, 0.5, 0.3]", WHITE_SKY),
         ("torus", "roughness = 0; distance = 0.2", WHITE_WALLS),
+        // Walks leave these through their holes, and around their edges.
+        ("box", "ior = 1; distance = 0.3; opacity = 0.5", WHITE_SKY),
+        ("plane", "ior = 1; distance = 0.3", WHITE_SKY),
     ] {
         assert_vanishes(&Sandbox::new(), &[surroundings, &wax(&format!("color = 1; {keys}"), mesh, "")]);
     }

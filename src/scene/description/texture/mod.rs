@@ -209,7 +209,7 @@ impl Texture {
     fn look_up(&self, site: impl TextureSite, is_color: bool) -> Vec4 {
         match self.bitmap() {
             Some(bitmap) => self.blend(bitmap, self.place(site.uvs()), is_color),
-            None => self.evaluate(&site.point(), is_color),
+            None => self.evaluate(site, is_color),
         }
     }
 
@@ -220,22 +220,21 @@ impl Texture {
     }
 
     #[inline(never)]
-    fn evaluate(&self, point: &TexturePoint, is_color: bool) -> Vec4 {
-        let at = |place: Vec3| self.pattern_at(place, point, is_color);
+    fn evaluate(&self, site: impl TextureSite, is_color: bool) -> Vec4 {
+        let at = |place: Vec3| self.pattern_at(place, site, is_color);
         match &self.mapping {
-            Mapping::Uv => at(self.place(point.uvs).extend(0.0)),
-            Mapping::Position(to_texture) => at(to_texture.transform_point3(point.position)),
+            Mapping::Uv => at(self.place(site.uvs()).extend(0.0)),
+            Mapping::Position(to_texture) => at(to_texture.transform_point3(site.point().position)),
             Mapping::Planes(to_texture) => {
-                project(to_texture, point).map(|on| at(on.place.extend(0.0)) * on.weight).sum()
+                project(to_texture, &site.point()).map(|on| at(on.place.extend(0.0)) * on.weight).sum()
             }
         }
     }
 
-    fn pattern_at(&self, place: Vec3, point: &TexturePoint, is_color: bool) -> Vec4 {
+    fn pattern_at(&self, place: Vec3, site: impl TextureSite, is_color: bool) -> Vec4 {
         let grey = |value: f32| Vec3::splat(value).extend(1.0);
         let part = |part: &Textured<Vec3>| {
-            part.texture.as_ref().map_or(Vec4::ONE, |texture| texture.evaluate(point, is_color))
-                * part.value.extend(1.0)
+            part.texture.as_ref().map_or(Vec4::ONE, |texture| texture.look_up(site, is_color)) * part.value.extend(1.0)
         };
         match &self.pattern {
             Pattern::Image(bitmap) => self.blend(bitmap, place.truncate(), is_color),
@@ -248,7 +247,7 @@ impl Texture {
             Pattern::RadialGradient => grey(place.length().min(1.0)),
             Pattern::Mix(mix) => {
                 let steps = mix.colors.len().saturating_sub(1);
-                let place = mix.amount.at(point).clamp(0.0, 1.0) * steps as f32;
+                let place = mix.amount.at(site).clamp(0.0, 1.0) * steps as f32;
                 let share = place - (place as usize) as f32;
                 match mix.colors.get(place as usize..).unwrap_or_default() {
                     [] => Vec4::W,
@@ -384,7 +383,8 @@ impl Textured<f32> {
     /// The number at a place. A channel past the last reads as 0.
     #[inline]
     pub fn at(&self, site: impl TextureSite) -> f32 {
-        self.texture.as_ref().map_or(self.value, |texture| self.value * texture.number(site))
+        let Some(texture) = &self.texture else { return self.value };
+        self.value * texture.number(site)
     }
 
     pub(super) fn validate(&self, field: &str) -> Result<()> {
