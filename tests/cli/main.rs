@@ -6,6 +6,7 @@ mod compare;
 mod drawing;
 mod long_renders;
 mod meshes;
+mod mitsuba;
 #[cfg(unix)]
 mod model_access;
 mod models;

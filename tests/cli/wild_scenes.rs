@@ -75,6 +75,7 @@ fn texture(rng: &mut Rng) -> Texture {
         wrap: [pick(rng, &[Wrap::Repeat, Wrap::Mirror, Wrap::Clamp]); 2],
         channel: rng.usize(..4),
         filter: pick(rng, &[TextureFilter::Bilinear, TextureFilter::Nearest]),
+        encoding: Default::default(),
         uv_set: pick(rng, &[UvSet::First, UvSet::Second]),
     }
 }
@@ -286,7 +287,8 @@ impl<'a> Fields<'a> {
         self.doubles(name, bytemuck::cast_mut::<DAffine3, [f64; 12]>(transform));
     }
 
-    fn camera(&mut self, Camera { from, at, up, projection, aperture, focus, near, far }: &'a mut Camera) {
+    fn camera(&mut self, camera: &'a mut Camera) {
+        let Camera { from, at, up, projection, aperture, focus, near, far, shift, is_mirrored: _ } = camera;
         self.point("camera's from", from);
         self.point("camera's at", at);
         self.point("camera's up", up);
@@ -298,6 +300,7 @@ impl<'a> Fields<'a> {
         self.doubles("aperture", [aperture]);
         self.doubles("focus", focus);
         self.doubles("clipping", [near, far]);
+        self.doubles("shift", [&mut shift.x, &mut shift.y]);
     }
 
     fn texture(&mut self, texture: Option<&'a mut Texture>) {
@@ -490,8 +493,8 @@ const REFUSED: [(&str, &str, Damage); 21] = [
     ("too few normals", "mesh", |scene, rng| any_mesh(scene, rng).normals.truncate(1)),
     ("too many uvs", "mesh", |scene, rng| any_mesh(scene, rng).uvs.push(Vec2::ZERO)),
     ("too few slots", "mesh", |scene, rng| any_mesh(scene, rng).slots.truncate(1)),
-    ("channel 4", "`channel`", |scene, rng| {
-        any(rng, &mut scene.materials).color.texture = Some(Texture { channel: 4, ..texture(rng) });
+    ("channel 6", "`channel`", |scene, rng| {
+        any(rng, &mut scene.materials).color.texture = Some(Texture { channel: 6, ..texture(rng) });
     }),
     ("a 0x0 bitmap", "no texels", |scene, rng| use_bitmap(scene, rng, UVec2::ZERO, 0.5)),
     ("a NaN texel", "NaN", |scene, rng| use_bitmap(scene, rng, UVec2::ONE, f32::NAN)),

@@ -1,8 +1,9 @@
 //! Decoding images of any format. Textures, skies and compared images all come this way.
 
 use super::reading::{decoder_error, read_error, run_decoder};
-use super::{exr_picture, radiance, tiff_input};
+use super::{exr_picture, pfm, radiance, tiff_input};
 use crate::formats::input::{self, InputStream};
+use crate::formats::output::has_extension;
 use crate::{Error, Result};
 use image::{DynamicImage, ImageFormat, ImageReader};
 use std::ffi::OsStr;
@@ -28,11 +29,14 @@ pub fn decode_bytes(bytes: &[u8]) -> Result<DynamicImage> {
 /// Whether the extension is that of a format which can be read.
 pub fn is_image(path: &Path) -> bool {
     let is_read = |format| matches!(format, ImageFormat::OpenExr | ImageFormat::Tiff) || format.reading_enabled();
-    ImageFormat::from_path(path).is_ok_and(is_read)
+    ImageFormat::from_path(path).is_ok_and(is_read) || has_extension(path, "pfm")
 }
 
 fn decode(mut stream: InputStream, extension: Option<&OsStr>) -> Result<DynamicImage> {
     let start = stream.fill_buf().map_err(read_error)?;
+    if pfm::has_signature(start) {
+        return pfm::decode(stream);
+    }
     let Some(format) = format_by_content(start).or(extension.and_then(ImageFormat::from_extension)) else {
         return Err(unknown_format(extension));
     };
@@ -60,6 +64,6 @@ pub(super) fn format_by_content(start: &[u8]) -> Option<ImageFormat> {
 
 fn unknown_format(extension: Option<&OsStr>) -> Error {
     let named = extension.map(|extension| format!(" `.{}`", extension.display())).unwrap_or_default();
-    let known = "PNG, JPEG, TGA, BMP, GIF, TIFF, WebP, PNM, Radiance HDR and OpenEXR";
+    let known = "PNG, JPEG, TGA, BMP, GIF, TIFF, WebP, PNM, PFM, Radiance HDR and OpenEXR";
     Error::unsupported(format!("unknown image format{named}; the known ones are {known}"))
 }

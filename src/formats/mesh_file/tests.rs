@@ -43,7 +43,7 @@ fn a_faulty_mesh_is_not_written() {
 fn a_texture_needs_texels_and_a_channel_that_exists() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.obj");
-    for material in [with_roughness_map(UVec2::ONE, 4), with_roughness_map(UVec2::ZERO, 0)] {
+    for material in [with_roughness_map(UVec2::ONE, 6), with_roughness_map(UVec2::ZERO, 0)] {
         assert_eq!(save(&path, &triangle(), Some(&material)).unwrap_err().kind(), ErrorKind::Invalid);
     }
     save(&path, &triangle(), Some(&with_roughness_map(UVec2::ONE, 3))).unwrap();

@@ -30,7 +30,7 @@ table! {
         image: File,
         /// How the `image` lies over the directions. Default: "equirectangular".
         layout: Choice<SkyLayout>,
-        /// Turns or mirrors the `image` in any way, before `rotate`: 16 numbers, as for a node.
+        /// Turns or mirrors an `image` or a physical sky in any way, before `rotate`: 16 numbers, as for a node.
         matrix: Box<Matrix>,
         /// A built-in sky. Default: "studio".
         preset: Choice<SkyPreset>,
@@ -50,6 +50,8 @@ table! {
         haze: Haze,
         /// Physical sky: the colour of the land below the horizon. Default: 0.3.
         ground: Albedo,
+        /// Physical sky: a factor on the sun alone; 0 leaves it out. Default: 1.
+        sun_strength: NonNegative,
         /// A factor on the radiance, and on a physical sky's sun. Default: 1.
         strength: NonNegative,
         /// Degrees about +Y. Default: 0.
@@ -68,12 +70,15 @@ pub fn load(table: &Located<EnvironmentTable>, files: &Files) -> Result<Surround
     let Located { value: table, location } = table;
     let mut sun = None;
     let sky = if let Some(path) = &table.image {
-        let to_scene = table.matrix.as_ref().map_or(DMat3::IDENTITY, |matrix| matrix.matrix3);
-        let lay_out = |image| table.layout.unwrap_or_default().sky(image, to_scene);
+        let lay_out = |image| table.layout.unwrap_or_default().sky(image, table.linear_part());
         files.image(&path.value).and_then(lay_out).map_err(|error| path.location.blame(error))?
     } else if let Some(daylight) = table.daylight() {
         sun = table.placed(daylight.sun().map_err(|error| location.blame(error))?);
-        daylight.sky().map_err(|error| location.blame(error))?
+        let turn = |sky| match sky {
+            Sky::Image(image) => SkyLayout::Equirectangular.sky(image, table.linear_part()),
+            even => Ok(even),
+        };
+        daylight.sky().and_then(turn).map_err(|error| location.blame(error))?
     } else if table.color.is_some() || table.temperature.is_some() {
         Sky::Color(tinted(table.color.unwrap_or(Vec3::ONE), table.temperature))
     } else {
@@ -87,7 +92,7 @@ impl EnvironmentTable {
     fn check(&self, keys: &mut Keys) {
         const COMMON: &[&str] = &["strength", "rotate"];
         const PLACE_AND_TIME: &[&str] = &["latitude", "longitude", "date", "hour", "utc_offset"];
-        const AIR: &[&str] = &["haze", "ground"];
+        const AIR: &[&str] = &["haze", "ground", "sun_strength", "matrix"];
         let allow = |keys: &mut Keys, owner: &str, own: &[&str], air: &[&str]| {
             keys.allow_only(owner, &Self::keys(), &[COMMON, own, air]);
         };
@@ -102,7 +107,7 @@ impl EnvironmentTable {
             allow(keys, "a sky by place and time", PLACE_AND_TIME, AIR);
         } else {
             keys.forbid("an environment with no `sun`, and no place and time", AIR);
-            keys.forbid("an environment with no `image`", &["layout", "matrix"]);
+            keys.forbid("an environment with no `image`", &["layout"]);
         }
         if self.matrix.as_deref().is_some_and(|matrix| rank(matrix) < 3) {
             keys.report("matrix", "an environment's `matrix` must not press it flat");
@@ -111,6 +116,10 @@ impl EnvironmentTable {
         if let Some(Err(error)) = self.sun_position() {
             keys.report("date", &format!("there is no such `date`: {error}"));
         }
+    }
+
+    fn linear_part(&self) -> DMat3 {
+        self.matrix.as_ref().map_or(DMat3::IDENTITY, |matrix| matrix.matrix3)
     }
 
     fn strength(&self) -> f32 {
@@ -137,8 +146,9 @@ impl EnvironmentTable {
     /// A sun, turned and dimmed as its sky is. `None` if it gives no light.
     fn placed(&self, sun: Light) -> Option<Light> {
         let Light::Sun { direction, irradiance, angle } = sun else { return Some(sun) };
-        let direction = turn(DVec3::Y, self.rotate.unwrap_or(0.0)) * direction;
-        let irradiance = (irradiance * self.strength()).min(Vec3::MAX);
+        let direction = turn(DVec3::Y, self.rotate.unwrap_or(0.0)) * (self.linear_part() * direction);
+        let irradiance = (irradiance * self.strength()).min(Vec3::MAX) * self.sun_strength.unwrap_or(1.0) as f32;
+        let irradiance = irradiance.min(Vec3::MAX);
         (irradiance != Vec3::ZERO).then_some(Light::Sun { direction, irradiance, angle })
     }
 }

@@ -77,6 +77,7 @@ impl MaterialLoader<'_> {
             single_sided: table.single_sided == Some(true),
             unlit: table.kind() == MaterialType::Unlit,
             relief: self.relief(&table.normal_map, &table.bump_map, table.relief_strength)?,
+            relief_shadowing: table.relief_shadowing == Some(true),
             alpha,
             opacity,
             back: table.back.as_ref().map(|back| back.value),

@@ -36,7 +36,7 @@ pub enum MaterialType {
 pub const COLOR: &[&str] = &["color", "vertex_colors"];
 const FACES: &[&str] = &["single_sided", "back", "opacity", "alpha_cutoff"];
 const EMISSION: &[&str] = &["emission", "emission_strength", "temperature", "emits_both_ways"];
-const RELIEF: &[&str] = &["normal_map", "bump_map", "relief_strength"];
+const RELIEF: &[&str] = &["normal_map", "bump_map", "relief_strength", "relief_shadowing"];
 pub const SOLID: &[&str] = &["absorption", "priority", "dispersion", "medium"];
 const ANISOTROPY: &[&str] = &["anisotropy", "anisotropy_rotation", "anisotropy_map"];
 const METAL: &[&str] = &["roughness", "metal", "eta", "k"];

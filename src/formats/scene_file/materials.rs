@@ -39,6 +39,8 @@ table! {
         /// A factor on a normal map's tilt, or a bump map's height: in texels for an image over texture coordinates,
         /// and else in the mesh's units. Default: 1, and for a pattern a tenth of its cells' size.
         relief_strength: Number,
+        /// Whether the relief shades itself under grazing light, as in Mitsuba 3. Default: false.
+        relief_shadowing: bool,
         /// 0 cuts the surface out. Default: 1, and for pbr and unlit the alpha of the `color` image.
         opacity: OrTexture<Fraction>,
         /// Cuts out all that is less opaque than this, and makes the rest solid.

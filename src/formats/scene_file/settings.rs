@@ -32,6 +32,8 @@ table! {
         background: Background,
         /// Whether shadows on shadow catchers fade out towards the picture's edges. Default: false.
         fade_shadows: bool,
+        /// Whether the faces of a smooth mesh shadow each other as they are, as in pbrt and Mitsuba. Default: false.
+        flat_shadows: bool,
         /// In stops: each one doubles the brightness. Default: 0.
         exposure: Number,
         /// The tone curve, for every format but EXR. Default: "natural".
@@ -84,6 +86,7 @@ impl RenderTable {
             clamp: self.clamp.map(|clamp| clamp as f32).or(defaults.clamp),
             background: self.background.unwrap_or(defaults.background),
             fade_shadows: self.fade_shadows.unwrap_or(defaults.fade_shadows),
+            flat_shadows: self.flat_shadows.unwrap_or(defaults.flat_shadows),
             tone: Tone {
                 exposure: self.exposure.map_or(defaults.tone.exposure, |stops| stops as f32),
                 curve: self.tone.unwrap_or(defaults.tone.curve),

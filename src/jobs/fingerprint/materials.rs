@@ -20,6 +20,7 @@ impl Encode for Material {
             single_sided,
             unlit,
             relief,
+            relief_shadowing,
             alpha,
             opacity,
             back,
@@ -34,6 +35,7 @@ impl Encode for Material {
         input.field_or("single_sided", single_sided, &false);
         input.field_or("unlit", unlit, &false);
         input.field("relief", relief);
+        input.field_or("relief_shadowing", relief_shadowing, &false);
         input.field("alpha", alpha);
         input.field_or("opacity", opacity, &Textured::from(1.0_f32));
         input.field("back", back);

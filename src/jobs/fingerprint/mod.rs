@@ -33,6 +33,7 @@ impl Fingerprint {
             clamp,
             background,
             fade_shadows,
+            flat_shadows,
             samples: _,
             tone: _,
             accel: _,
@@ -46,6 +47,7 @@ impl Fingerprint {
         fingerprint.add("clamp", clamp);
         fingerprint.add("background", background);
         fingerprint.add("fade_shadows", &fade_shadows.then_some(true));
+        fingerprint.add("flat_shadows", &flat_shadows.then_some(true));
         fingerprint.add("camera", &camera);
         fingerprint.add("turntable axis", &axis);
         fingerprint

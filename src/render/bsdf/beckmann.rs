@@ -1,7 +1,7 @@
 //! Beckmann's distribution of microfacets, whose slopes are Gaussian. All is in the space where its alpha is 1.
 
 use crate::math::Vectors;
-use crate::math::lanes::{Floats, erf, erf_inverse, exp, ln, safe_sqrt};
+use crate::math::lanes::{Floats, erf, erf_inverse, exp, ln, only, safe_sqrt};
 use fearless_simd::prelude::*;
 use std::f32::consts::FRAC_2_SQRT_PI;
 
@@ -23,7 +23,7 @@ pub(super) fn sample_visible<S: Simd>(wo: Vectors<S>, u: [Floats<S>; 2]) -> Vect
     let sin_theta = (wo.x * wo.x + wo.y * wo.y).sqrt();
     let is_tilted = sin_theta.simd_gt(1e-6);
     let cos_phi = is_tilted.select(wo.x / sin_theta, one);
-    let sin_phi = is_tilted.select(wo.y / sin_theta, one - one);
+    let sin_phi = only(is_tilted, wo.y / sin_theta);
 
     let along = sample_slope(wo.z, sin_theta, u[0]);
     // As an angle for GGX, the second number may be over 1.

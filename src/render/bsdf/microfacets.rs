@@ -18,13 +18,12 @@ pub(super) struct Microfacets<S: Simd> {
     /// Along `y`, where it is least.
     pub alpha: Floats<S>,
     pub wo: Vectors<S>,
-    /// The alpha along `x`, over that along `y`.
+    /// The alpha along `x`, over that along `y`. It is negated in Beckmann's lanes, since a mask would make every
+    /// BSDF larger.
     stretch: Floats<S>,
     inverse_stretch: Floats<S>,
     /// The factors of the pdf that do not depend on `wm`.
     pdf_scale: Floats<S>,
-    /// A bit for each lane that has Beckmann's distribution.
-    beckmann: u64,
 }
 
 #[inline(always)]
@@ -62,7 +61,7 @@ impl<S: Simd> Microfacets<S> {
     #[inline(always)]
     fn stretched(wo: Vectors<S>, alpha: Floats<S>, stretch: Floats<S>) -> Self {
         let inverse_stretch = 1.0 / stretch;
-        let facets = Self { alpha, wo, stretch, inverse_stretch, pdf_scale: alpha, beckmann: 0 };
+        let facets = Self { alpha, wo, stretch, inverse_stretch, pdf_scale: alpha };
         facets.normalized()
     }
 
@@ -74,13 +73,16 @@ impl<S: Simd> Microfacets<S> {
     /// With Beckmann's distribution in those of some lanes that are rough.
     #[inline(always)]
     pub fn or_beckmann(self, lanes: Mask<S>) -> Self {
-        let beckmann = (lanes & !self.is_delta()).to_bitmask();
-        if beckmann == 0 { self } else { Self { beckmann, ..self }.normalized() }
+        let lanes = lanes & !self.is_delta();
+        if !lanes.any_true() {
+            return self;
+        }
+        Self { stretch: lanes.select(-self.stretch, self.stretch), ..self }.normalized()
     }
 
     #[inline(always)]
     pub fn beckmann_lanes(&self) -> Mask<S> {
-        Mask::from_bitmask(self.alpha.simd, self.beckmann)
+        self.stretch.simd_lt(0.0)
     }
 
     #[inline(always)]
@@ -94,7 +96,7 @@ impl<S: Simd> Microfacets<S> {
         let x = w.x * self.stretch;
         let sin_squared = self.alpha * self.alpha * (x * x + y * y);
         let mut area = z.abs() + (sin_squared + z * z).sqrt();
-        if self.beckmann != 0 {
+        if self.beckmann_lanes().any_true() {
             area = self.beckmann_lanes().select(beckmann_area(z.abs(), sin_squared), area);
         }
         2.0 / area.max(1e-12)
@@ -113,7 +115,7 @@ impl<S: Simd> Microfacets<S> {
         let x = wm.x * self.inverse_stretch;
         let root = x * x + wm.y * wm.y + self.alpha * self.alpha * wm.z * wm.z;
         let mut pdf = self.pdf_scale / (4.0 * PI * root * root);
-        if self.beckmann != 0 {
+        if self.beckmann_lanes().any_true() {
             let height = self.alpha * self.alpha * wm.z * wm.z;
             let density = beckmann_density(x * x + wm.y * wm.y, height);
             pdf = self.beckmann_lanes().select(self.pdf_scale * density, pdf);
@@ -130,13 +132,13 @@ impl<S: Simd> Microfacets<S> {
     /// Draws a normal as `wo` sees them, from a spherical cap (Dupuy and Benyoub 2023).
     #[inline(always)]
     pub fn sample_wm(&self, u: [Floats<S>; 2]) -> Vectors<S> {
-        let alpha_x = self.alpha * self.stretch;
+        let alpha_x = self.alpha * self.stretch.abs();
         let stretched = Vectors::new(self.wo.x * alpha_x, self.wo.y * self.alpha, self.wo.z).normalize();
         let height = (1.0 - u[0]) * (1.0 + stretched.z);
         let z = height - stretched.z;
         let [x, y] = polar(safe_sqrt(1.0 - z * z), u[1]);
         let mut wm = Vectors::new(x + stretched.x, y + stretched.y, height);
-        if self.beckmann != 0 {
+        if self.beckmann_lanes().any_true() {
             wm = Vectors::select(self.beckmann_lanes(), beckmann_normal(stretched, u), wm);
         }
         Vectors::new(wm.x * alpha_x, wm.y * self.alpha, wm.z).normalize()

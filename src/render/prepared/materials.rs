@@ -51,6 +51,7 @@ pub(crate) struct Materials {
     pub any_is_invisible: bool,
     pub any_has_parts: bool,
     pub any_has_relief: bool,
+    pub any_has_relief_shadowing: bool,
     /// Whether any has a coat whose normal is not that of its base.
     pub any_has_coat_normal: bool,
     pub any_is_anisotropic: bool,
@@ -84,6 +85,7 @@ impl Materials {
             any_is_invisible: any(|flags| flags.is_invisible),
             any_has_parts: any(|flags| flags.has_parts),
             any_has_relief: all.iter().any(|material| material.relief.is_some()),
+            any_has_relief_shadowing: all.iter().any(|material| material.relief_shadowing),
             any_has_coat_normal: all.iter().any(|material| Self::coat_relief(material).is_some()),
             any_is_anisotropic: all.iter().any(|material| Self::anisotropy(material).is_some()),
             any_has_subsurface: any(|flags| flags.has_subsurface),

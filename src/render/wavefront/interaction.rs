@@ -91,13 +91,17 @@ impl<S: Simd> SurfaceInteraction<S> {
     /// Where rays in some directions start. They are used only in the lanes that are set.
     ///
     /// A shading normal lets an opaque surface send rays under its triangle's plane. Those start from the curved
-    /// surface that the normals describe, or a coarse ball would shadow its own lit side.
+    /// surface that the normals describe, or a coarse ball would shadow its own lit side. With
+    /// `flat_shadows` it does.
     #[inline(always)]
     pub fn spawn_points(&self, hits: &HitBlock, flags: BsdfFlags, wi: Vectors<S>, is_used: Mask<S>) -> Vectors<S> {
         let mut origins = self.above();
         let goes_under = wi.dot(self.geometric_normal).simd_lt(0.0);
         if flags.transmits {
             return Vectors::select(goes_under, self.below(), origins);
+        }
+        if hits.batch.context.settings.flat_shadows {
+            return origins;
         }
         for lane in Bits((goes_under & is_used).to_bitmask()) {
             let local_offset = hits.point(lane).terminator_offset(self.is_front.test(lane));
@@ -160,7 +164,11 @@ impl<S: Simd> SurfaceInteraction<S> {
 
 /// Takes normals out of their meshes' space, to the side of the triangles' own, which stand in for the unusable.
 #[inline(always)]
-fn to_world<S: Simd>(local: Vectors<S>, transform: &PlacementTransformLanes<S>, geometric: Vectors<S>) -> Vectors<S> {
+pub(super) fn to_world<S: Simd>(
+    local: Vectors<S>,
+    transform: &PlacementTransformLanes<S>,
+    geometric: Vectors<S>,
+) -> Vectors<S> {
     let normal = transform.matrix.cofactors().transform(local).normalize();
     let cosine = normal.dot(geometric);
     let is_usable = local.dot(local).simd_gt(1e-4) & cosine.abs().simd_gt(1e-3);

@@ -2,6 +2,7 @@
 
 use super::chain::{has, history};
 use super::path::PathStateLanes;
+use super::relief_shadows::unshadowed_share;
 use super::vertex::Vertex;
 use crate::accel::RayLanes;
 use crate::math::Vectors;
@@ -67,7 +68,7 @@ impl<S: Simd> Vertex<'_, S> {
     pub(super) fn follow(&self, sample: &BsdfSample<S>, factor: Floats<S>, survives: Mask<S>) -> Scattered<S> {
         let simd = factor.simd;
         let context = self.hits.batch.context;
-        let goes_on = self.is_active & survives;
+        let mut goes_on = self.is_active & survives;
         let is_delta = sample.pdf.simd_eq(f32::INFINITY);
         let mut is_refracted = Mask::splat(simd, false);
         let mut wi = self.frame.to_world(sample.wi).normalize();
@@ -82,6 +83,14 @@ impl<S: Simd> Vertex<'_, S> {
             ..self.paths
         };
         let is_transmitted = sample.wi.z.simd_lt(0.0);
+        if context.scene.materials.any_has_relief_shadowing {
+            let share = unshadowed_share(simd, self.hits, self.surface, wi);
+            paths.throughput = paths.throughput * share;
+            goes_on &= share.simd_gt(0.0);
+        }
+        if context.settings.flat_shadows && !self.flags.transmits {
+            goes_on &= is_transmitted | wi.dot(self.surface.geometric_normal).simd_gt(0.0);
+        }
         if self.flags.transmits {
             // Mirrored in the triangle's plane, such a direction keeps its light. No light sample finds it that way.
             let is_mirrored = self.is_on_wrong_side(wi, is_transmitted);

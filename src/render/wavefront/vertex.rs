@@ -4,6 +4,7 @@ use super::chain::{has, history};
 use super::hit_batch::HitBlock;
 use super::interaction::{SurfaceInteraction, tangents};
 use super::path::PathStateLanes;
+use super::relief_shadows::unshadowed_share;
 use super::shadow_rays::ShadowRayLanes;
 use crate::accel::RayLanes;
 use crate::math::lanes::{Bits, Floats, Ints, LANES, Mask, only};
@@ -104,6 +105,9 @@ impl<'a, S: Simd> Vertex<'a, S> {
             && let Some(caustics) = &batch.context.learned.caustics
         {
             radiance = radiance * (1.0 - self.share_of_photons(caustics, kind, light));
+        }
+        if batch.scene.materials.any_has_relief_shadowing {
+            radiance = radiance * unshadowed_share(light.pdf.simd, self.hits, self.surface, light.wi);
         }
         let mut is_lit = self.is_active;
         let mut medium = self.paths.medium;

@@ -34,6 +34,8 @@ pub struct Material {
     pub unlit: bool,
     /// Detail in the shading normal.
     pub relief: Option<Relief>,
+    /// Whether that relief shades itself under grazing light.
+    pub relief_shadowing: bool,
     /// How `opacity` is used.
     pub alpha: Alpha,
     /// 1 where the surface is there, 0 where it is cut out. Vertex alpha multiplies it, as vertex colours do.
@@ -58,6 +60,7 @@ impl Material {
             single_sided: false,
             unlit: false,
             relief: None,
+            relief_shadowing: false,
             alpha: Alpha::Opaque,
             opacity: 1.0.into(),
             back: None,

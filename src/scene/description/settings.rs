@@ -71,6 +71,9 @@ pub struct Settings {
     pub background: Background,
     /// Whether the shadows on shadow catchers fade out towards the picture's edges, so that none is cut off.
     pub fade_shadows: bool,
+    /// Whether the faces of a smooth mesh shadow each other as they are, and not as the curved surface that its normals
+    /// describe. A ray that a shading normal sends under an opaque face then ends.
+    pub flat_shadows: bool,
     /// Exposure and tone curve.
     pub tone: Tone,
     /// The acceleration structure, which changes the time taken but not the picture.
@@ -90,6 +93,7 @@ impl Default for Settings {
             clamp: None,
             background: Background::default(),
             fade_shadows: false,
+            flat_shadows: false,
             tone: Tone::default(),
             accel: accel::Options::default(),
         }

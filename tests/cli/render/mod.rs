@@ -5,6 +5,7 @@ mod camera;
 mod caustics;
 mod coincident;
 mod compositing;
+mod conventions;
 mod determinism;
 mod graph;
 mod hidden_light;

@@ -12,26 +12,18 @@ use crate::scene::turn;
 use glam::{DAffine3, DVec3};
 use std::f64::consts::PI;
 
-/// What the rest of the scene needs to know of its emitters.
-pub struct Lighting {
-    /// Whether the camera sees an environment where it meets nothing.
-    pub shows_environment: bool,
-    /// Turns the scene so that a physical sky has +Y up, as ours must.
-    pub turn: DAffine3,
-}
-
 impl Importer<'_, '_> {
-    pub fn add_emitters(&mut self, scene: Plugin, world: &mut Group) -> Result<Lighting> {
-        let mut lighting = Lighting { shows_environment: false, turn: DAffine3::IDENTITY };
+    /// Says whether the camera sees an environment where it meets nothing.
+    pub fn add_emitters(&mut self, scene: Plugin, world: &mut Group) -> Result<bool> {
+        let mut shows_environment = false;
         let mut environment = None;
-        let mut suns = Vec::new();
         for emitter in scene.children(Class::Emitter) {
             match emitter.kind() {
                 "constant" | "envmap" | "sky" | "sunsky" | "timed_sunsky" if environment.is_some() => {
                     self.replace(emitter, "a scene has only one environment, and the first is used");
                 }
                 "constant" | "envmap" | "sky" | "sunsky" | "timed_sunsky" => environment = Some(emitter),
-                "sun" => suns.push(emitter),
+                "sun" => self.add_sun(emitter, world)?,
                 // The one only steers sampling, and the other is declared here for shapes to refer to.
                 "portal" | "area" => emitter.ignore_rest(),
                 _ => self.add_light(emitter, world)?,
@@ -41,22 +33,15 @@ impl Importer<'_, '_> {
         let mut table = table! { "color" => 0.0 };
         if let Some(emitter) = environment {
             let is_visible = matches!(emitter.choice("visibility", &["all", "secondary"])?, "all");
-            lighting.shows_environment = is_visible && !self.integrator.hides_emitters;
+            shows_environment = is_visible && !self.integrator.hides_emitters;
             table = match emitter.kind() {
                 "constant" => table! { "color" => self.radiometric(emitter, "radiance")? },
                 "envmap" => self.environment_map(emitter)?,
-                _ => {
-                    let sky = self.physical_sky(emitter, &mut suns, world)?;
-                    lighting.turn = sky.turn;
-                    sky.table
-                }
+                _ => self.physical_sky(emitter, world)?,
             };
         }
-        for sun in suns {
-            self.add_sun(sun, world)?;
-        }
         self.builder.set(Setting::Environment, table, environment.unwrap_or(scene).source());
-        Ok(lighting)
+        Ok(shows_environment)
     }
 
     fn radiometric(&mut self, emitter: Plugin, name: &str) -> Result<DVec3> {

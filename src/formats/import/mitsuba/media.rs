@@ -66,12 +66,12 @@ impl<'a> Importer<'a, '_> {
     }
 
     /// The sensor's medium fills the scene, unless it is that of a shape, which the sensor is then in.
-    pub fn set_fog(&mut self, sensor: Option<Plugin>, turn: DAffine3) -> Result<()> {
+    pub fn set_fog(&mut self, sensor: Option<Plugin>) -> Result<()> {
         let Boundaries { mut interiors, exteriors } = std::mem::take(&mut self.made.boundaries);
         if let Some(fog) = self.if_rendered(sensor.and_then(|sensor| sensor.child(Class::Medium)))
             && interiors.insert(fog.id)
         {
-            let table = self.medium(fog)?.placed(turn);
+            let table = self.medium(fog)?.placed(DAffine3::IDENTITY);
             self.builder.set(Setting::Fog, table, fog.source());
         }
         for exterior in exteriors.into_iter().filter(|exterior| !interiors.contains(&exterior.id)) {

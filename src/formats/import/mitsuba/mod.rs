@@ -34,11 +34,10 @@ mod textures;
 mod volumes;
 
 use super::builder::{Name, SceneBuilder};
-use super::group::{Group, Shown};
+use super::group::Group;
 use crate::Result;
 use document::{Class, ObjectId};
 use foldhash::HashMap;
-use glam::DAffine3;
 use plugin::Plugin;
 use std::fmt::Display;
 
@@ -78,20 +77,14 @@ impl<'a> Importer<'a, '_> {
         for shape in scene.children(Class::Shape) {
             self.add_shape(shape, &mut world)?;
         }
-        let lighting = self.add_emitters(scene, &mut world)?;
+        let shows_environment = self.add_emitters(scene, &mut world)?;
         let sensor = scene.child(Class::Sensor);
-        let film = self.set_render(scene, sensor, lighting.shows_environment)?;
+        let film = self.set_render(scene, sensor, shows_environment)?;
         if let Some(sensor) = sensor {
-            self.set_camera(sensor, &film, lighting.turn)?;
+            self.set_camera(sensor, &film)?;
         }
-        self.set_fog(sensor, lighting.turn)?;
-        if lighting.turn == DAffine3::IDENTITY {
-            return Ok(world);
-        }
-        let mut turned = Group::default();
-        let node = self.builder.node("scene", world, scene.source());
-        turned.add_instance(Shown::Node(node), lighting.turn, scene.source());
-        Ok(turned)
+        self.set_fog(sensor)?;
+        Ok(world)
     }
 
     fn warn(&mut self, plugin: Plugin, message: impl Display) {

@@ -15,19 +15,19 @@ use glam::{DAffine3, DVec2, DVec3};
 const FULL_FRAME: DVec2 = DVec2::new(36.0, 24.0);
 
 impl Importer<'_, '_> {
-    pub fn set_camera(&mut self, sensor: Plugin, film: &Film, turn: DAffine3) -> Result<()> {
+    pub fn set_camera(&mut self, sensor: Plugin, film: &Film) -> Result<()> {
         if let Some(nested) = sensor.child(Class::Sensor) {
             self.replace(sensor, "the first sensor in it takes its place");
-            return self.set_camera(nested, film, turn);
+            return self.set_camera(nested, film);
         }
         let frames = sensor.key_frames();
-        let to_world = turn * frames.first().map_or(sensor.transform("to_world")?, |frame| frame.to_world);
+        let to_world = frames.first().map_or(sensor.transform("to_world")?, |frame| frame.to_world);
         let mut table = pose(to_world);
         if is_mirrored(&to_world.matrix3) {
             table.set("mirror", true);
         }
         if !frames.is_empty() {
-            let key = |frame: &KeyFrame| pose(turn * frame.to_world).with("time", frame.time).into();
+            let key = |frame: &KeyFrame| pose(frame.to_world).with("time", frame.time).into();
             table.set("keys", frames.iter().map(key).collect::<Vec<Value>>());
         }
         if sensor.kind() == "spherical" {

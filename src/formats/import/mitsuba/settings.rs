@@ -104,6 +104,7 @@ impl Importer<'_, '_> {
         let plugin = sensor.and_then(|sensor| sensor.child(Class::Film));
         let film = Film::of(plugin)?;
         let mut table = table! { "size" => film.crop_size.to_array(), "samples" => DEFAULT_SAMPLES, "bounces" => self.integrator.bounces, "tone" => "clip" };
+        table.set("flat_shadows", true);
         if !shows_environment {
             table.set("background", "black");
         }

@@ -15,12 +15,6 @@ const SUN_DIAMETER: f64 = 0.5358;
 /// From our sky's axes to those of Mitsuba 3's, in which +Z is up, +X south and +Y west.
 const TO_Z_UP: DMat3 = DMat3::from_cols(DVec3::NEG_Y, DVec3::Z, DVec3::X);
 
-pub struct PhysicalSky {
-    pub table: Table,
-    /// From the scene's space to that of the table.
-    pub turn: DAffine3,
-}
-
 /// What the emitters have in common. Its directions are the scene's.
 struct Day {
     up: DVec3,
@@ -88,44 +82,33 @@ fn sun_diameter(emitter: Plugin) -> Result<f64> {
 }
 
 impl Importer<'_, '_> {
-    /// A `sky` takes the last of the scene's `suns` for its own.
-    pub fn physical_sky<'p>(
-        &mut self,
-        emitter: Plugin<'p>,
-        suns: &mut Vec<Plugin<'p>>,
-        world: &mut Group,
-    ) -> Result<PhysicalSky> {
+    /// The `[environment]` table. The sun of a `sunsky` becomes a light of its own.
+    pub fn physical_sky(&mut self, emitter: Plugin, world: &mut Group) -> Result<Table> {
         self.warn(emitter, format!("{emitter} is approximated, by our own physical sky"));
         emitter.ignore(&["albedo"]);
-        let sun = if emitter.kind() == "sky" { suns.pop() } else { Some(emitter) };
+        if emitter.kind() != "sky" {
+            add_sunlight(emitter, world)?;
+        }
         let day = Day::of(emitter)?;
-        let sky_scale = scale(emitter, "sky_scale")?;
-        let mut sun_scale = 0.0;
-        if let Some(sun) = sun {
-            sun_scale = scale(sun, "sun_scale")?;
-            let diameter = sun_diameter(sun)?;
-            if diameter > 1.5 * SUN_DIAMETER && sky_scale > 0.0 {
-                self.warn(sun, "the sun of a sky cannot be made larger, so its shadows stay sharp");
-            }
-            let own_day = Day::of(sun)?;
-            if sun_scale > sky_scale {
-                let light = own_day.sun(sun_scale - sky_scale, diameter).map_err(|error| sun.blame(error))?;
-                world.add_light(light, sun.source());
-            }
-        }
-        if sun_scale < sky_scale {
-            self.warn(emitter, "a sky cannot do without its sun, which is as bright as the sky's scale makes it");
-        }
-        let turn = day.turn();
-        // Mitsuba's sky is black below the horizon.
-        let table = table! { "sun" => turn.transform_vector3(day.toward_sun), "haze" => day.haze, "ground" => 0.0, "strength" => STRENGTH * sky_scale };
-        Ok(PhysicalSky { table, turn })
+        let table = table! {
+            "sun" => day.turn().transform_vector3(day.toward_sun),
+            "sun_strength" => 0.0,
+            "haze" => day.haze,
+            // Mitsuba's sky is black below the horizon.
+            "ground" => 0.0,
+            "strength" => STRENGTH * scale(emitter, "sky_scale")?,
+        };
+        Ok(table.placed(day.turn().inverse()))
     }
 
     pub fn add_sun(&mut self, emitter: Plugin, world: &mut Group) -> Result<()> {
         self.warn(emitter, format!("{emitter} is approximated, by the sun of our own physical sky"));
-        let light = Day::of(emitter)?.sun(scale(emitter, "sun_scale")?, sun_diameter(emitter)?);
-        world.add_light(light.map_err(|error| emitter.blame(error))?, emitter.source());
-        Ok(())
+        add_sunlight(emitter, world)
     }
+}
+
+fn add_sunlight(emitter: Plugin, world: &mut Group) -> Result<()> {
+    let light = Day::of(emitter)?.sun(scale(emitter, "sun_scale")?, sun_diameter(emitter)?);
+    world.add_light(light.map_err(|error| emitter.blame(error))?, emitter.source());
+    Ok(())
 }

@@ -3,21 +3,26 @@
 use super::body::PlyRecord;
 use super::header::{PlyElement, ScalarType};
 use crate::formats::model::vertices::is_grey;
+use crate::picture::color::linear_to_srgb;
 use glam::{DVec3, Vec4};
 
-const COLOR_NAMES: [[&str; 3]; 3] =
-    [["red", "green", "blue"], ["diffuse_red", "diffuse_green", "diffuse_blue"], ["r", "g", "b"]];
+const COLOR_NAMES: [[&str; 3]; 4] =
+    [["red", "green", "blue"], ["diffuse_red", "diffuse_green", "diffuse_blue"], ["r", "g", "b"], MITSUBAS_NAMES];
+/// Unlike the others, these hold linear values.
+const MITSUBAS_NAMES: [&str; 3] = ["color_0", "color_1", "color_2"];
 
 /// Where an element has its colour, and of what type.
 pub struct ColorProperties {
     channels: [usize; 3],
     value_type: ScalarType,
+    is_linear: bool,
 }
 
 impl ColorProperties {
     pub fn find(element: &PlyElement) -> Option<Self> {
         let channels = element.find_all(&COLOR_NAMES)?;
-        Some(Self { channels, value_type: element.properties[channels[0]].value_type })
+        let is_linear = element.find_all(&[MITSUBAS_NAMES]) == Some(channels);
+        Some(Self { channels, value_type: element.properties[channels[0]].value_type, is_linear })
     }
 
     /// The numbers as they are stored.
@@ -26,9 +31,12 @@ impl ColorProperties {
         DVec3::from(record.scalars(self.channels)).as_vec3().extend(1.0)
     }
 
-    /// Scales integers so that white is 1. Those of wider types often hold only 8 bits.
+    /// Makes them sRGB with a white of 1. Integers of wider types often hold only 8 bits.
     pub fn normalize(&self, colors: &mut [Vec4]) {
         let white = match self.value_type {
+            ScalarType::F16 | ScalarType::F32 | ScalarType::F64 if self.is_linear => {
+                return colors.iter_mut().for_each(|color| *color = color.map(linear_to_srgb));
+            }
             ScalarType::F16 | ScalarType::F32 | ScalarType::F64 | ScalarType::Unknown => return,
             ScalarType::I8 | ScalarType::U8 => 255.0,
             _ if colors.iter().any(|color| color.max_element() > 255.0) => 65535.0,

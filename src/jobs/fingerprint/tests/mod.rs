@@ -91,6 +91,7 @@ fn each_setting_counts() {
     assert_each_counts("filter", settings, &[|it| it.filter = PixelFilter::Box]);
     assert_each_counts("integrator", settings, &[|it| it.integrator = crate::scene::Integrator::Path]);
     assert_each_counts("fade_shadows", settings, &[|it| it.fade_shadows = true]);
+    assert_each_counts("flat_shadows", settings, &[|it| it.flat_shadows = true]);
     assert_each_counts("seed", settings, &[|it| it.seed = 1, |it| it.seed = 1 << 32]);
     assert_each_counts("clamp", settings, &[|it| it.clamp = Some(1.0), |it| it.clamp = Some(2.0)]);
     assert_each_counts(

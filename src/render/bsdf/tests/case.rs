@@ -5,7 +5,7 @@ use crate::math::{Isa, Vectors, with_simd};
 use crate::mesh::Mesh;
 use crate::render::bsdf::{Bsdf, BsdfContext, BsdfKind, BsdfSample, MaterialPoints};
 use crate::render::mesh_point::MeshPoint;
-use crate::scene::{Material, Pbr, Surface};
+use crate::scene::{Distribution, Material, Pbr, Surface};
 use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3};
 
@@ -41,6 +41,11 @@ impl Case {
 
     pub fn colored(mut self, color: Vec3) -> Self {
         self.material.color = color.into();
+        self
+    }
+
+    pub fn beckmann(mut self) -> Self {
+        self.material.distribution = Distribution::Beckmann;
         self
     }
 

@@ -1,4 +1,4 @@
-//! Values from `bsdf.eval` in Mitsuba 3, with GGX and an index of 1 outside.
+//! Values from `bsdf.eval` in Mitsuba 3, with an index of 1 outside, and GGX unless a test says otherwise.
 
 use super::case::{Case, assert_near};
 use super::catalogue::*;
@@ -54,6 +54,17 @@ fn brushed_glass_is_roughdielectric() {
     let case = Case::solid(Pbr { anisotropy: brushed(0.5), ..two_layers(0.4, 0.0) });
     let pairs = [REFLECTIONS[0], [[0.6, 0.0, 0.8], [-0.28, 0.0, -0.96]]];
     assert_agrees(&case, pairs, [[0.0085546; 3], [3.3616; 3]], 1e-3);
+}
+
+/// Mitsuba's masking is a rational fit, which is within 0.35% of the exact one.
+#[test]
+fn beckmanns_distribution_is_the_default_there() {
+    let metal = [[0.42349, 0.35125, 0.14373], [0.33512, 0.27883, 0.12282], [0.0011596, 0.00096177, 0.00039623]];
+    assert_agrees(&gold(0.5, 0.5, None).beckmann(), REFLECTIONS, metal, 0.007);
+    let plastic = [[0.21266, 0.14454, 0.076413], [0.11598, 0.07856, 0.04114], [0.15365, 0.096031, 0.038412]];
+    assert_agrees(&orange_plastic(0.5, true).beckmann(), REFLECTIONS, plastic, 0.025);
+    let pairs = [REFLECTIONS[0], [[0.6, 0.0, 0.8], [-0.28, 0.0, -0.96]]];
+    assert_agrees(&glass(0.5).beckmann(), pairs, [[0.030997; 3], [2.2847; 3]], 0.007);
 }
 
 /// Mitsuba's fibre runs along its `y`, so its directions are these after a quarter turn.

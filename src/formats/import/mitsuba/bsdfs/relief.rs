@@ -11,9 +11,7 @@ use crate::formats::import::value::{Table, Value, table};
 
 impl Importer<'_, '_> {
     pub(super) fn set_relief(&mut self, surface: &mut Surface, relief: Plugin, context: Context) -> Result<()> {
-        if relief.flag("use_shadowing_function", false)? {
-            self.warn(relief, format!("`use_shadowing_function` of {relief} is ignored"));
-        }
+        let has_shadowing = relief.flag("use_shadowing_function", !relief.is_legacy())?;
         let texture = relief.child(Class::Texture).ok_or_else(|| relief.lacks("a texture"))?;
         let Input { factor, pattern } = self.texture(texture, Role::Surface, context.layout)?;
         let (hint, map) = match pattern {
@@ -23,6 +21,7 @@ impl Importer<'_, '_> {
                 return Ok(());
             }
         };
+        surface.table.set("relief_shadowing", has_shadowing);
         if relief.kind() == "normalmap" {
             // Mitsuba's green points to the left of `u`, however the image lies. A bare image's points up the image, and
             // that of a product along `v`.
