@@ -115,6 +115,13 @@ pub struct Contents {
     pub instances: Vec<Instance>,
 }
 
+impl Contents {
+    /// Those of the world, and of all objects.
+    pub fn all_shapes(&self) -> impl Iterator<Item = &Shape> + Clone {
+        self.shapes.iter().chain(self.objects.iter().flatten())
+    }
+}
+
 #[derive(Default)]
 pub struct Description {
     pub version: Version,

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use std::rc::Rc;
 
 /// How many directives have been read.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Moment(pub u64);
 
 /// A use of a name.

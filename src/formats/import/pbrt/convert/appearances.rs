@@ -3,12 +3,12 @@
 use super::Converter;
 use super::images::with_green_inverted;
 use super::materials::{default_material, type_of};
-use super::memo::Remembered;
 use super::shapes::has_mirrored_uvs;
 use super::signal::{Signal, Usage};
 use crate::Result;
 use crate::formats::import::builder::Name;
 use crate::formats::import::pbrt::description::{Appearance, Declaration, MaterialChoice, Shape};
+use crate::formats::import::pbrt::names::Moment;
 use crate::formats::import::pbrt::parameters::Parameters;
 use crate::formats::import::value::{Table, Value, table};
 use std::rc::Rc;
@@ -26,35 +26,45 @@ pub struct ShapeMaterial {
     has_normal_map: bool,
 }
 
-/// Most shapes look like the one before.
-pub struct LastMaterial {
-    appearance: Rc<Appearance>,
-    material: Remembered<Option<ShapeMaterial>>,
+/// All that decides the material of most shapes.
+#[derive(PartialEq, Eq, Hash)]
+pub struct AppearanceKey {
+    material: Option<usize>,
+    /// When it was declared.
+    area_light: Option<Moment>,
+    inside: Option<Rc<str>>,
+    outside: Option<Rc<str>>,
 }
 
 impl Converter<'_, '_> {
     /// `None` if the shape cannot be seen in any way.
     pub(super) fn shape_material(&mut self, shape: &Shape) -> Result<Option<ShapeMaterial>> {
         let Appearance { area_light, inside, outside, .. } = &*shape.appearance;
+        let index = self.material_index(shape)?;
         let has_power = area_light.as_ref().is_some_and(|light| light.parameters.has("power"));
-        let is_shared = shape.parameters.0.is_empty() && !has_power && (outside.is_none() || outside == inside);
-        if is_shared
-            && let Some(last) = &self.last_material
-            && Rc::ptr_eq(&last.appearance, &shape.appearance)
-            && let Some(material) = self.placement.recall(&last.material)
-        {
+        let depends_on_faces = has_power || outside.is_some() && outside != inside;
+        if depends_on_faces || !shape.parameters.0.is_empty() {
+            return self.build_shape_material(index, shape);
+        }
+        let key = AppearanceKey {
+            material: index,
+            area_light: area_light.as_ref().map(|light| light.moment),
+            inside: inside.clone(),
+            outside: outside.clone(),
+        };
+        if let Some(material) = self.shape_materials.get(&key, &mut self.placement) {
             return Ok(material);
         }
         let mark = self.placement.mark();
-        let material = self.build_shape_material(shape)?;
-        if is_shared && !material.as_ref().is_some_and(|material| material.has_normal_map) {
-            let material = self.placement.remember(mark, material.clone());
-            self.last_material = Some(LastMaterial { appearance: Rc::clone(&shape.appearance), material });
+        let material = self.build_shape_material(index, shape)?;
+        if !material.as_ref().is_some_and(|material| material.has_normal_map) {
+            self.shape_materials.insert(key, self.placement.remember(mark, material.clone()));
         }
         Ok(material)
     }
 
-    fn build_shape_material(&mut self, shape: &Shape) -> Result<Option<ShapeMaterial>> {
+    /// `index` is that of its declared material.
+    fn build_shape_material(&mut self, index: Option<usize>, shape: &Shape) -> Result<Option<ShapeMaterial>> {
         let own = Declaration {
             parameters: shape.parameters.clone(),
             moment: shape.moment,
@@ -62,7 +72,6 @@ impl Converter<'_, '_> {
             ..Declaration::default()
         };
         let alpha = self.signal(&own, "alpha", Usage::Number, 1.0)?;
-        let index = self.material_index(shape)?;
         let declared = index.map(|index| &self.scene.materials.all[index]);
         let mut table = self.overridden_material(index, shape)?;
         let light = shape.appearance.area_light.as_deref();

@@ -17,7 +17,7 @@ use glam::{DAffine3, DMat3, DVec3, UVec3};
 /// The integral of CIE Y over nanometres. pbrt divides lamps by it, but not the light of most grids.
 const CIE_Y_INTEGRAL: f64 = 106.857;
 /// The voxels along each side of a procedural cloud.
-const CLOUD_SIDE: u32 = 128;
+const CLOUD_SIDE: u32 = 96;
 /// The most voxels along a side of the colours that are made from a NanoVDB grid of temperatures.
 const FIRE_SIDE: u32 = 192;
 /// Where a `.vol` file has the corners of its box.

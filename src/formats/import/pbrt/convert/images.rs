@@ -145,15 +145,6 @@ impl Converter<'_, '_> {
         if usage != Usage::Color || signal.as_constant().is_some() {
             return self.mix([1.0.into(), 0.0.into()], signal, texture);
         }
-        // A ramp reads one channel, so each is inverted alone. As they go from white to the opposite primary, their
-        // product has all three.
-        let mut inverse = Signal::from(1.0);
-        for (channel, axis) in ["red", "green", "blue"].into_iter().zip(DVec3::AXES) {
-            let mut amount = signal.clone();
-            amount.texture.iter_mut().for_each(|image| image.table.set("channel", channel));
-            let ramp = self.mix([1.0.into(), (1.0 - axis).into()], amount, texture);
-            inverse = self.product(inverse, ramp, texture);
-        }
-        inverse
+        self.per_channel(&signal, [1.0, 0.0], texture)
     }
 }

@@ -69,7 +69,7 @@ impl Converter<'_, '_> {
             let reflectance = self.signal(material, "reflectance", Usage::Color, 1.0)?;
             return Ok(match reflectance.as_constant() {
                 Some(color) => table! { "eta" => 1.0, "k" => fit_k(DVec3::ONE, color) },
-                None => table! { "color" => self.albedo(reflectance) },
+                None => table! { "color" => self.surface_color(reflectance, material) },
             });
         }
         let names = ["eta", "k"].map(|name| format!("{prefix}{name}"));
@@ -110,6 +110,11 @@ pub fn named_index(name: &str) -> Option<DVec3> {
         "k" => Some(k.into()),
         _ => None,
     }
+}
+
+/// The share of diffuse light within a dielectric that its surface sends back, by Egan and Hilgeman's fit.
+pub fn inner_reflectance(ior: f64) -> f64 {
+    (-1.440 / (ior * ior) + 0.710 / ior + 0.668 + 0.0636 * ior).clamp(0.0, 0.98)
 }
 
 fn measured_refraction(spectrum: &SampledSpectrum) -> Refraction {

@@ -5,7 +5,7 @@ use super::colors::{cut, luminance};
 use super::images;
 use crate::Result;
 use crate::formats::import::group::Group;
-use crate::formats::import::pbrt::description::{Declaration, Shape};
+use crate::formats::import::pbrt::description::{Contents, Declaration, Shape};
 use crate::formats::import::pbrt::parameters::quoted;
 use crate::formats::import::value::{Table, Value, table};
 use crate::picture::Bitmap;
@@ -33,6 +33,26 @@ impl Converter<'_, '_> {
             world.add_light(table, light.source);
         }
         Ok(())
+    }
+
+    /// The hue of all the scene's lights, if they have just one.
+    pub(super) fn common_light_color(&mut self, contents: &Contents) -> Result<Option<DVec3>> {
+        let mut lamps: Vec<_> =
+            contents.all_shapes().filter_map(|shape| shape.appearance.area_light.as_deref()).collect();
+        lamps.dedup_by_key(|lamp| lamp.moment);
+        let mut common: Option<DVec3> = None;
+        for light in self.scene.lights.iter().chain(lamps) {
+            let given = &light.parameters;
+            if given.has("filename") || given.has("mapname") {
+                return Ok(None);
+            }
+            let name = if matches!(light.kind.as_str(), "point" | "spot") { "I" } else { "L" };
+            let Some(hue) = self.emission(light, name)?.try_normalize() else { continue };
+            if !common.get_or_insert(hue).abs_diff_eq(hue, 0.03) {
+                return Ok(None);
+            }
+        }
+        Ok(common)
     }
 
     /// A light's colour times its `scale`, which in pbrt-v3 is a colour too.

@@ -1,12 +1,16 @@
 //! The materials of pbrt-v4, and what all materials share.
 
 use super::Converter;
+use super::colors::cut;
+use super::indices::inner_reflectance;
 use super::memo::mean_scale;
 use super::roughness::RoughnessKeys;
 use super::signal::{Signal, Usage};
+use super::upsampling::Coat;
 use crate::Result;
 use crate::formats::import::pbrt::description::Declaration;
 use crate::formats::import::value::{Table, Value, table};
+use glam::DVec3;
 
 /// The `type` of one of our materials.
 pub fn type_of(material: &Table) -> &str {
@@ -34,14 +38,15 @@ impl Converter<'_, '_> {
     pub(super) fn material(&mut self, material: &Declaration) -> Result<Table> {
         let mut table = match material.kind.as_str() {
             "interface" | "none" | "" => table! { "type" => "invisible" },
-            "diffuse" => table! { "color" => self.reflectance(material, "reflectance", 0.5)? },
+            "diffuse" => table! { "color" => self.diffuse_color(material, Coat::NONE)? },
             "conductor" => self.conductor(material, "metal", RoughnessKeys::V4)?,
             "coatedconductor" => {
                 let base = self.conductor(material, "coated-metal", RoughnessKeys::after("conductor."))?;
                 self.coated(base, material, "interface.")?
             }
             "coateddiffuse" => {
-                let color = self.reflectance(material, "reflectance", 0.5)?;
+                let coat = self.coat_over_diffuse(material)?;
+                let color = self.diffuse_color(material, coat)?;
                 self.coated(table! { "type" => "coated-diffuse", "color" => color }, material, "")?
             }
             "dielectric" => self.dielectric(material, "eta", RoughnessKeys::V4)?,
@@ -63,7 +68,23 @@ impl Converter<'_, '_> {
 
     pub(super) fn reflectance(&mut self, material: &Declaration, name: &str, default: f64) -> Result<Value> {
         let signal = self.signal(material, name, Usage::Color, default)?;
-        Ok(self.albedo(signal))
+        Ok(self.surface_color(signal, material))
+    }
+
+    fn diffuse_color(&mut self, material: &Declaration, coat: Coat) -> Result<Value> {
+        let signal = self.signal(material, "reflectance", Usage::Color, 0.5)?;
+        let matching =
+            signal.as_constant().map(|color| self.illuminant.matching_albedo(cut(color).min(DVec3::ONE), coat));
+        Ok(self.surface_color(matching.map_or(signal, Signal::from), material))
+    }
+
+    fn coat_over_diffuse(&mut self, material: &Declaration) -> Result<Coat> {
+        let ior = self.refraction(material, "eta", 1.5)?.ior.clamp(1.0, 4.0);
+        let thickness = self.constant(material, "thickness", Usage::Number, 0.01)?.x;
+        // Diffuse light crosses the coat on a slant, about twice as far, both up and down.
+        let returned = inner_reflectance(ior) * libm::exp(-4.0 * thickness);
+        // pbrt counts the meetings with both sides.
+        Ok(Coat { returned, bounces: (material.parameters.number_or("maxdepth", 10.0) / 2.0).ceil().max(1.0) })
     }
 
     /// `kind` is our type.
@@ -178,7 +199,7 @@ impl Converter<'_, '_> {
         if heights.as_constant().is_none() {
             let scale = mean_scale(self.placement.read());
             // Within a product, an image's heights are in the mesh's units and not in texels.
-            let colors = [self.part(Signal { factor: glam::DVec3::ONE, ..heights }), 1.0.into()];
+            let colors = [self.part(Signal { factor: DVec3::ONE, ..heights }), 1.0.into()];
             table.set("bump_map", table! { "type" => "product", "colors" => colors });
             table.set("relief_strength", heights.factor.x / if scale > 1e-8 { scale } else { 1.0 });
         }

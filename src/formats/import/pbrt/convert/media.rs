@@ -14,6 +14,7 @@ use crate::formats::import::pbrt::names::Moment;
 use crate::formats::import::pbrt::parameters::quoted;
 use crate::formats::import::sources::Source;
 use crate::formats::import::value::{Table, table};
+use foldhash::HashSet;
 use glam::{DAffine3, DVec3};
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -28,6 +29,8 @@ pub struct Medium {
 pub struct Media {
     /// Whether the scene's integrator knows of media.
     are_rendered: bool,
+    /// Those that are behind the faces of some shape.
+    enclosed: HashSet<Rc<str>>,
     fog: Option<Rc<str>>,
     /// By their indices in the scene.
     built: BTreeMap<usize, Medium>,
@@ -41,13 +44,11 @@ impl Media {
             "" => scene.version == Version::V4,
             kind => !matches!(kind, "path" | "simplepath" | "sppm" | "directlighting" | "whitted" | "lightpath"),
         };
-        let holds_camera = |shape: &Shape| {
-            let appearance = &shape.appearance;
-            appearance.inside == scene.camera_medium && appearance.inside != appearance.outside
-        };
-        let is_held = contents.shapes.iter().chain(contents.objects.iter().flatten()).any(holds_camera);
-        let fog = scene.camera_medium.clone().filter(|_| !is_held);
-        Self { are_rendered, fog, built: BTreeMap::new(), mentions: BTreeMap::new() }
+        let boundaries =
+            contents.all_shapes().map(|shape| &shape.appearance).filter(|sides| sides.inside != sides.outside);
+        let enclosed: HashSet<_> = boundaries.filter_map(|sides| sides.inside.clone()).collect();
+        let fog = scene.camera_medium.clone().filter(|name| !enclosed.contains(name));
+        Self { are_rendered, enclosed, fog, built: BTreeMap::new(), mentions: BTreeMap::new() }
     }
 }
 
@@ -69,9 +70,7 @@ impl Converter<'_, '_> {
         if !is_invisible && (type_of(material) != "glass" || material.get("thin").is_some()) {
             return Ok(false);
         }
-        // A flat boundary has no inner side, so it is given that of its only medium.
-        let holds_front =
-            in_front.is_some() && !is_in_fog && self.faces_inwards(shape)?.unwrap_or(is_invisible && behind.is_none());
+        let holds_front = in_front.is_some() && !is_in_fog && self.holds_front(shape, is_invisible)?;
         match if holds_front { in_front } else { behind } {
             Some(index) => {
                 let Medium { mut table, to_world } = self.medium(index)?;
@@ -84,6 +83,24 @@ impl Converter<'_, '_> {
             None => {}
         }
         Ok(holds_front && is_invisible)
+    }
+
+    /// Whether the medium in front of a shape's faces is the one that it holds.
+    fn holds_front(&mut self, shape: &Shape, is_invisible: bool) -> Result<bool> {
+        let sides = &shape.appearance;
+        let is_only_medium = sides.inside.is_none();
+        let is_enclosed_elsewhere = sides.outside.as_ref().is_some_and(|name| self.media.enclosed.contains(name));
+        Ok(match self.faces_inwards(shape)? {
+            Some(true) => true,
+            // A flat boundary has no inner side.
+            None => is_only_medium && is_invisible,
+            // The scene's author has swapped the two names.
+            Some(false) if is_only_medium && !is_enclosed_elsewhere => {
+                self.warn(shape.source, "a medium that is only ever outside shapes is put inside them");
+                true
+            }
+            Some(false) => false,
+        })
     }
 
     /// Comes after all shapes, and also names the media that none of them holds.

@@ -20,6 +20,7 @@ mod signal;
 mod sky;
 mod textures;
 mod translucent;
+mod upsampling;
 mod world;
 
 use super::description::{Description, Version};
@@ -39,6 +40,7 @@ struct Converter<'a, 'b> {
     scene: &'a Description,
     /// Acts on the colours of lights, since we have no such setting for the picture.
     white_balance: DMat3,
+    illuminant: upsampling::Illuminant,
     placement: memo::Placement,
     textures: memo::Memo<textures::TextureKey, signal::Signal>,
     /// By their indices in the scene.
@@ -49,9 +51,9 @@ struct Converter<'a, 'b> {
     surveys: HashMap<&'a str, images::ImageSurvey>,
     spectrum_files: HashMap<String, crate::formats::import::spectrum::SampledSpectrum>,
     media: media::Media,
-    last_material: Option<appearances::LastMaterial>,
+    shape_materials: memo::Memo<appearances::AppearanceKey, Option<appearances::ShapeMaterial>>,
     /// The meshes of spheres and of other quadrics, by their forms.
-    unit_forms: HashMap<String, Name>,
+    unit_forms: HashMap<world::FormKey, Name>,
     baked_quadrics: usize,
     has_motion: bool,
 }
@@ -61,6 +63,7 @@ pub fn convert(mut scene: Description, builder: &mut SceneBuilder) -> Result<Gro
     let mut converter = Converter {
         scene: &scene,
         white_balance: film::white_balance(&scene.film),
+        illuminant: upsampling::Illuminant::DAYLIGHT,
         placement: memo::Placement::default(),
         textures: memo::Memo::default(),
         materials: memo::Memo::default(),
@@ -68,12 +71,15 @@ pub fn convert(mut scene: Description, builder: &mut SceneBuilder) -> Result<Gro
         surveys: images::survey_all(&scene, &builder.sources),
         spectrum_files: HashMap::default(),
         media: media::Media::new(&scene, &contents),
-        last_material: None,
+        shape_materials: memo::Memo::default(),
         unit_forms: HashMap::default(),
         baked_quadrics: 0,
         has_motion: false,
         builder,
     };
+    if let Some(color) = converter.common_light_color(&contents)? {
+        converter.illuminant = upsampling::Illuminant::of_lamps(color);
+    }
     let mut world = converter.world(contents)?;
     converter.add_lights(&mut world)?;
     converter.set_sky()?;

@@ -95,7 +95,7 @@ impl Converter<'_, '_> {
         let gloss = self.product(gloss, reflect.clone(), material);
         let reflected = self.product(color.clone(), reflect, material);
         let transmitted = self.product(color, transmit, material);
-        let leaf = self.leaf(reflected, transmitted, material);
+        let leaf = self.leaf(reflected, transmitted);
         self.glossy(leaf, gloss, material)
     }
 

@@ -71,7 +71,7 @@ impl Converter<'_, '_> {
         Ok((volume.abs() > 1e-5 * area * area.sqrt()).then_some((volume < 0.0) != is_reversed))
     }
 
-    /// pbrt splits each edge until it is shorter than `edgelength`. We cut all alike, until that is so of a typical one.
+    /// pbrt splits each edge until it is shorter than `edgelength`. We cut all alike, until a typical one is.
     pub(super) fn set_displacement(
         &mut self,
         table: &mut Table,
@@ -115,7 +115,7 @@ impl Converter<'_, '_> {
     }
 }
 
-/// Whether `v` grows clockwise from `u` on most of a shape, as seen from its front. A file is taken not to be so itself.
+/// Whether `v` grows clockwise from `u` on most of a shape, as seen from its front. Files are not read for this.
 pub fn has_mirrored_uvs(shape: &Shape) -> bool {
     let is_mirrored_itself = match &shape.geometry {
         Geometry::Triangles(mesh) | Geometry::Patches { mesh, .. } if !mesh.uvs.is_empty() => {
@@ -125,6 +125,12 @@ pub fn has_mirrored_uvs(shape: &Shape) -> bool {
         _ => false,
     };
     is_mirrored_itself ^ shape.appearance.is_reversed ^ is_mirrored(&shape.transform.start.matrix3)
+}
+
+/// Whether any face has, in single precision, once it is transformed.
+pub fn has_area(mesh: &Mesh, matrix: DAffine3) -> bool {
+    let narrowed = |corners: [DVec3; 3]| corners.map(|corner| corner.as_vec3().as_dvec3());
+    triangles(mesh, matrix).map(narrowed).any(|[a, b, c]| (b - a).cross(c - a) != DVec3::ZERO)
 }
 
 fn triangles(mesh: &Mesh, matrix: DAffine3) -> impl Iterator<Item = [DVec3; 3]> {

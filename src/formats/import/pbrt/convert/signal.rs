@@ -166,6 +166,26 @@ impl Converter<'_, '_> {
         Texture { table, ..inner }.into()
     }
 
+    /// Takes each channel from 0 to 1, and no further, to between two `ends`. A ramp reads one channel, so this is the
+    /// product of three, each of which leaves the other channels at 1.
+    pub(super) fn per_channel(&mut self, signal: &Signal, ends: [f64; 2], owner: &Declaration) -> Signal {
+        let mut whole = Signal::from(1.0);
+        for (channel, axis) in ["red", "green", "blue"].into_iter().zip(DVec3::AXES) {
+            let mut amount = Signal { factor: DVec3::splat(signal.factor.dot(axis)), ..signal.clone() };
+            amount.texture.iter_mut().for_each(|texture| texture.table.set("channel", channel));
+            let ramp = self.mix(ends.map(|end| (1.0 - axis + axis * end).into()), amount, owner);
+            whole = self.product(whole, ramp, owner);
+        }
+        whole
+    }
+
+    /// The value of a surface's colour. pbrt limits it to 1 even where it is a texture with a large factor.
+    pub(super) fn surface_color(&mut self, signal: Signal, owner: &Declaration) -> Value {
+        let may_exceed = signal.as_constant().is_none() && signal.factor.max_element() > 1.0;
+        let limited = if may_exceed { self.per_channel(&signal, [0.0, 1.0], owner) } else { signal };
+        self.albedo(limited)
+    }
+
     pub(super) fn product(&mut self, one: Signal, other: Signal, owner: &Declaration) -> Signal {
         let factor = one.factor;
         match (one.texture, other.texture) {

@@ -96,7 +96,7 @@ impl Converter<'_, '_> {
                 let veins = self.noise(texture, Octaves { frequency: given.number_or("scale", 1.0), ..octaves() });
                 texture.report_unsupported("texture", "it is replaced by grey veins", &mut self.builder.sources);
                 let stone = DVec3::new(0.87, 0.87, 0.9);
-                let colors = [DVec3::new(0.3, 0.3, 0.5), stone * 0.9, stone];
+                let colors = [DVec3::new(0.3, 0.3, 0.5), stone * 0.9, stone, stone, stone, stone];
                 Texture::new(veins.with("turbulence", true).with("colors", colors), stone * 0.8, texture).into()
             }
             "directionmix" => self.even_blend(texture, ["tex1", "tex2"], 0.5, usage)?,

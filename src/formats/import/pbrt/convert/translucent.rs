@@ -2,6 +2,7 @@
 
 use super::Converter;
 use super::colors::cut;
+use super::indices::inner_reflectance;
 use super::roughness::RoughnessKeys;
 use super::signal::{Signal, Usage};
 use crate::Result;
@@ -19,18 +20,17 @@ impl Converter<'_, '_> {
         let scale = material.parameters.number_or("scale", 1.0);
         let reflected = self.signal(material, "reflectance", Usage::Color, 0.25)?.scaled(scale);
         let transmitted = self.signal(material, "transmittance", Usage::Color, 0.25)?.scaled(scale);
-        Ok(self.leaf(reflected, transmitted, material).with("specular", 0.0))
+        Ok(self.leaf(reflected, transmitted).with("specular", 0.0))
     }
 
     /// A `pbr` material splits its diffuse light in two shares, so each colour is divided by its own.
-    pub(super) fn leaf(&mut self, reflected: Signal, transmitted: Signal, material: &Declaration) -> Table {
+    pub(super) fn leaf(&mut self, reflected: Signal, transmitted: Signal) -> Table {
         let [front, back] = [&reflected, &transmitted].map(|signal| cut(signal.factor).max_element().min(1.0));
         let share = if back > 0.0 { back / (front + back) } else { 0.0 };
-        let are_plain = reflected.as_constant().is_some() && transmitted.as_constant().is_some();
-        if are_plain && front + back > 1.01 {
-            self.warn(material.source, "a material that would give out more light than it gets is dimmed");
-        }
-        let mut color = |signal: Signal, share: f64| self.albedo(signal.scaled(1.0 / share.max(1e-6)));
+        let mut color = |signal: Signal, share: f64| {
+            let factor = (signal.factor.min(DVec3::ONE) / share.max(1e-6)).min(DVec3::splat(2.0));
+            self.value(Signal { factor, ..signal })
+        };
         table! {
             "type" => "pbr",
             "color" => color(reflected, 1.0 - share),
@@ -81,8 +81,7 @@ impl Converter<'_, '_> {
 
 /// What a thick slab gives back, by the dipole model (Jensen and others, 2001).
 fn diffuse_reflectance(albedo: f64, ior: f64) -> f64 {
-    let inner_reflectance = -1.440 / (ior * ior) + 0.710 / ior + 0.668 + 0.0636 * ior;
-    let boundary = (1.0 + inner_reflectance) / (1.0 - inner_reflectance).max(0.01);
+    let boundary = (1.0 + inner_reflectance(ior)) / (1.0 - inner_reflectance(ior));
     let decay = (3.0 * (1.0 - albedo)).sqrt();
     albedo / 2.0 * (1.0 + libm::exp(-4.0 / 3.0 * boundary * decay)) * libm::exp(-decay)
 }

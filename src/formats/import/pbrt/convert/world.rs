@@ -3,6 +3,7 @@
 use super::Converter;
 use super::appearances::ShapeMaterial;
 use super::memo::mean_scale;
+use super::shapes::has_area;
 use crate::Result;
 use crate::formats::import::builder::Name;
 use crate::formats::import::group::{CurveKind, Group, Shown};
@@ -16,6 +17,14 @@ use glam::DAffine3;
 
 /// This many quadrics are joined with other triangles. Any more are instances, which take less memory.
 const MOST_BAKED_QUADRICS: usize = 256;
+
+/// What the quadrics that share a mesh have in common.
+#[derive(PartialEq, Eq, Hash)]
+pub struct FormKey {
+    /// `None` for a whole sphere.
+    form: Option<String>,
+    is_flipped: bool,
+}
 
 /// How a geometry is drawn.
 enum Form {
@@ -129,7 +138,7 @@ impl Converter<'_, '_> {
 
     fn quadric_mesh(&mut self, quadric: &Quadric, is_flipped: bool, source: Source) -> Name {
         let is_sphere = quadric.is_whole_sphere();
-        let key = format!("{is_flipped} {}", if is_sphere { String::new() } else { quadric.form() });
+        let key = FormKey { form: (!is_sphere).then(|| quadric.form()), is_flipped };
         if let Some(name) = self.unit_forms.get(&key) {
             return name.clone();
         }
@@ -156,6 +165,10 @@ fn bake(
     source: Source,
 ) {
     let mut add = |mut mesh: Mesh, matrix: DAffine3| {
+        // The loader would refuse a file of such faces alone.
+        if !has_area(&mesh, matrix) {
+            return;
+        }
         if mesh.uvs.is_empty() && material.has_textures {
             mesh = with_default_uvs(&mesh);
         }

@@ -26,9 +26,12 @@ enum Profile {
     Paraboloid {
         bottom: f64,
     },
+    /// The square of its radius is `waist` plus `flare` times that of the height.
     Hyperboloid {
-        from: DVec3,
-        to: DVec3,
+        bottom: f64,
+        top: f64,
+        waist: f64,
+        flare: f64,
     },
 }
 
@@ -74,7 +77,7 @@ impl Quadric {
             _ => {
                 let from = given.triple_or("p1", DVec3::ZERO);
                 let to = given.triple_or("p2", DVec3::ONE);
-                Self { profile: Profile::Hyperboloid { from, to }, turns, matrix: DAffine3::IDENTITY }
+                Self { profile: hyperboloid(from, to)?, turns, matrix: DAffine3::IDENTITY }
             }
         };
         (turns > 0.0 && quadric.matrix.matrix3.determinant() != 0.0).then_some(quadric)
@@ -122,12 +125,24 @@ impl Quadric {
                 let z = bottom.lerp(1.0, v);
                 point(z.sqrt(), z, DVec3::new(2.0 * z.sqrt(), 0.0, -1.0))
             }),
-            Profile::Hyperboloid { from, to } => revolve(self.turns, CURVED_ROWS, &|v| {
-                let along = to - from;
-                let position = from.lerp(to, v);
-                let outward = position.xy().normalize_or(along.xy().normalize_or_zero());
-                point(position.xy().length(), position.z, DVec3::new(along.z, 0.0, -outward.dot(along.xy())))
+            Profile::Hyperboloid { bottom, top, waist, flare } => revolve(self.turns, CURVED_ROWS, &|v| {
+                let z = bottom.lerp(top, v);
+                let radius = (waist + flare * z * z).max(0.0).sqrt();
+                point(radius, z, DVec3::new(radius, 0.0, -flare * z))
             }),
         }
     }
+}
+
+/// pbrt-v3 does not sweep the line between the points. It fits a surface whose waist is at a height of 0 through the
+/// second, and another point on that line.
+fn hyperboloid(from: DVec3, to: DVec3) -> Option<Profile> {
+    let [first, second] = if to.z == 0.0 { [to, from] } else { [from, to] };
+    let flare_through = |other: DVec3| {
+        (other.xy().length_squared() - second.xy().length_squared()) / (other.z * other.z - second.z * second.z)
+    };
+    let flares = [2.0, 4.0].map(|share| flare_through(first.lerp(second, share)));
+    let flare = flares.into_iter().find(|flare| flare.is_finite())?;
+    let waist = second.xy().length_squared() - flare * second.z * second.z;
+    Some(Profile::Hyperboloid { bottom: from.z, top: to.z, waist, flare })
 }

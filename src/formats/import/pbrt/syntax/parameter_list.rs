@@ -9,6 +9,9 @@ use std::rc::Rc;
 /// Each look-up goes through all of them.
 const PARAMETERS: Limit = Limit { most: 256, what: "parameters of one directive" };
 
+/// Those of a curve or a quad, of which a scene may have millions.
+const USUAL_COORDINATES: usize = 12;
+
 /// Reads parameters up to the next directive, and puts them after some `defaults`.
 pub fn parse_parameters(tokens: &mut Tokens, defaults: &Parameters) -> Result<Parameters> {
     let mut parameters = defaults.clone();
@@ -38,6 +41,9 @@ pub fn parse_parameter(tokens: &mut Tokens) -> Result<Parameter> {
         is_used: false.into(),
     };
     if tokens.take(b'[') {
+        if matches!(kind, ParameterType::Triple | ParameterType::Pair) {
+            parameter.numbers.reserve(USUAL_COORDINATES);
+        }
         while !tokens.take(b']') {
             parse_value(tokens, &mut parameter)?;
         }
