@@ -11,6 +11,7 @@ mod mitsuba;
 mod model_access;
 mod models;
 mod outputs;
+mod pbrt;
 mod quick_loop;
 mod regression;
 mod render;

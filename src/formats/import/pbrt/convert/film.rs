@@ -53,6 +53,7 @@ impl Converter<'_, '_> {
             "bounces" => self.bounces(),
             "filter" => self.filter(),
             "tone" => "clip",
+            "flat_shadows" => true,
         };
         let shutter = ["shutteropen", "shutterclose"].map(|name| scene.camera.parameters.number(name));
         let [open, close] = [shutter[0].unwrap_or(0.0), shutter[1].unwrap_or(1.0)];
