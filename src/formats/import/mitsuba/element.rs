@@ -74,8 +74,25 @@ pub fn number(text: &str) -> Result<f64> {
 
 /// The numbers of a list, in which spaces, commas, colons and semicolons are alike.
 pub fn numbers(text: &str) -> impl Iterator<Item = Result<f64>> {
-    let is_separator = |letter: char| letter.is_ascii_whitespace() || matches!(letter, ',' | ':' | ';');
-    text.split(is_separator).filter(|word| !word.is_empty()).map(number)
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = &rest[rest.bytes().position(|byte| !is_separator(byte))?..];
+        // The parser finds where a good number ends, which saves a pass over it.
+        if let Ok((number, length)) = fast_float2::parse_partial::<f64, _>(rest)
+            && number.is_finite()
+            && rest.as_bytes().get(length).is_none_or(|&byte| is_separator(byte))
+        {
+            rest = &rest[length..];
+            return Some(Ok(number));
+        }
+        let (word, after) = rest.split_at(rest.bytes().position(is_separator).unwrap_or(rest.len()));
+        rest = after;
+        Some(Err(expected("a finite number", word)))
+    })
+}
+
+fn is_separator(byte: u8) -> bool {
+    byte.is_ascii_whitespace() || matches!(byte, b',' | b':' | b';')
 }
 
 /// Puts the numbers of a list in a buffer. If there are too many, it gives none.
@@ -94,5 +111,18 @@ pub fn one_or_three(text: &str) -> Result<DVec3> {
         [all] => Ok(DVec3::splat(all)),
         [x, y, z] => Ok(DVec3::new(x, y, z)),
         _ => Err(expected("one number or three", text)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_holds_whole_words_that_are_finite_numbers() {
+        assert_eq!(numbers(" 400:+.5,\n-1e2; ").collect::<Result<Vec<_>>>(), Ok(vec![400.0, 0.5, -100.0]));
+        for word in ["1-2", "1e", "1é", "inf", "1e999"] {
+            assert_eq!(numbers(&format!("0 {word} 0")).nth(1), Some(Err(expected("a finite number", word))));
+        }
     }
 }

@@ -32,7 +32,7 @@ impl Importer<'_, '_> {
         // Without this, a scene with no light would get our studio's.
         let mut table = table! { "color" => 0.0 };
         if let Some(emitter) = environment {
-            let is_visible = matches!(emitter.choice("visibility", &["all", "secondary"])?, "all");
+            let is_visible = emitter.choice("visibility", &["all", "secondary"])? == "all";
             shows_environment = is_visible && !self.integrator.hides_emitters;
             table = match emitter.kind() {
                 "constant" => table! { "color" => self.radiometric(emitter, "radiance")? },
@@ -50,6 +50,10 @@ impl Importer<'_, '_> {
 
     fn environment_map(&mut self, emitter: Plugin) -> Result<Table> {
         let image = Value::File(emitter.file(&self.builder.sources)?);
+        // 0 leaves it to the file.
+        if emitter.number("gamma", 0.0)? != 0.0 {
+            self.warn(emitter, format!("`gamma` of {emitter} is ignored: its file's own encoding is used"));
+        }
         let table = table! { "image" => image, "strength" => emitter.number("scale", 1.0)?.max(0.0) };
         let linear = emitter.transform("to_world")?.matrix3;
         // A turn about Y needs no resampling.

@@ -30,7 +30,10 @@ impl<'a> Importer<'a, '_> {
         let mut table = self.shading(shape, &file, part.unwrap_or(0), to_world)?;
         let is_legacy_obj = is_obj && shape.is_legacy();
         let may_use_library = is_legacy_obj && shape.flag("load_materials", true)?;
-        if is_legacy_obj && shape.children(Class::Bsdf).nth(1).is_some() {
+        if shape.kind() == "ply" && !shape.flag("srgb", true)? {
+            self.warn(shape, format!("`srgb` of {shape} is ignored: vertex colours are taken for sRGB"));
+        }
+        if is_legacy_obj && self.has_bsdfs_by_material(shape, &file) {
             return self.add_obj_by_material(shape, &file, table, placement, group);
         }
         let bsdf = shape.child(Class::Bsdf);
@@ -62,8 +65,10 @@ impl<'a> Importer<'a, '_> {
         };
         // Mitsuba makes normals from the winding in the world, so a mirror turns those inwards. It keeps a file's own.
         let may_keep_normals = table.get("front").is_some();
-        let is_inside_out =
-            is_mirrored(&to_world.matrix3) && !(may_keep_normals && self.has_normals(shape, file, part)?);
+        let mends_winding = shape.is_legacy() && shape.kind() == "serialized";
+        let is_inside_out = is_mirrored(&to_world.matrix3)
+            && !mends_winding
+            && !(may_keep_normals && self.has_normals(shape, file, part)?);
         if shape.flag("flip_normals", false)? != is_inside_out {
             table.set("flip", true);
         }
@@ -89,6 +94,20 @@ impl<'a> Importer<'a, '_> {
     fn names_a_library(&self, file: &str) -> bool {
         let start = read_start(&self.builder.sources.resolve(file), OBJ_PREAMBLE_BYTES).unwrap_or_default();
         has_statement(&start, b"mtllib")
+    }
+
+    /// A lone BSDF is for the whole mesh, unless it has the name of one of its materials. Exporters call it `bsdf`.
+    fn has_bsdfs_by_material(&self, shape: Plugin, file: &str) -> bool {
+        let names: Vec<&str> = shape.children_with_names(Class::Bsdf).map(|(name, _)| name).collect();
+        match names[..] {
+            [] | ["" | "bsdf"] => false,
+            [name] => {
+                let sources = &self.builder.sources;
+                let text = sources.files.read_text(&sources.resolve(file)).unwrap_or_default();
+                statements(&text, b"usemtl").any(|material| material == name.as_bytes())
+            }
+            _ => true,
+        }
     }
 
     /// In Mitsuba 0.6, each BSDF of an OBJ file may have the name of one of its materials. A node of ours has only one,
@@ -122,8 +141,14 @@ impl<'a> Importer<'a, '_> {
     }
 }
 
+/// What follows a keyword, on each line that starts with it.
+fn statements<'a>(obj: &'a [u8], keyword: &[u8]) -> impl Iterator<Item = &'a [u8]> {
+    let lines = obj.split(|byte| matches!(byte, b'\n' | b'\r'));
+    lines.filter_map(move |line| Some(line.trim_ascii_start().strip_prefix(keyword)?.trim_ascii()))
+}
+
 fn has_statement(obj: &[u8], keyword: &[u8]) -> bool {
-    obj.split(|byte| matches!(byte, b'\n' | b'\r')).any(|line| line.trim_ascii_start().starts_with(keyword))
+    statements(obj, keyword).next().is_some()
 }
 
 /// A mesh for each material slot, about the origin of the whole.

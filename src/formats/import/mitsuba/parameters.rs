@@ -34,10 +34,12 @@ impl Parameters {
     }
 
     /// `\$` is a plain dollar sign.
+    #[inline]
     pub fn substitute<'a>(&self, text: &'a str) -> Result<Cow<'a, str>> {
-        if !text.as_bytes().contains(&b'$') {
-            return Ok(text.into());
-        }
+        if text.as_bytes().contains(&b'$') { self.replace_names(text).map(Cow::Owned) } else { Ok(text.into()) }
+    }
+
+    fn replace_names(&self, text: &str) -> Result<String> {
         let mut result = String::new();
         let mut rest = text;
         while let Some((before, after)) = rest.split_once('$') {
@@ -53,7 +55,7 @@ impl Parameters {
                 rest = &after[name.len()..];
             }
         }
-        Ok((result + rest).into())
+        Ok(result + rest)
     }
 
     /// The parameter with the longest name that some text starts with.

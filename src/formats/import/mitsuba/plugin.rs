@@ -15,9 +15,10 @@ const TUNING: &[&str] = &[
     "compact_accel",
     "cone_scale",
     "emitter_tree",
+    "ensure_energy_conservation",
     "eta_scale",
-    "has_spectral_extinction",
     "flip_invalid_normals",
+    "has_spectral_extinction",
     "max_anisotropy",
     "max_value",
     "medium_sampling_weight",
@@ -34,6 +35,8 @@ const TUNING: &[&str] = &[
     "step_size",
     "strategy",
 ];
+/// The same for families of names: the settings of the k-d tree, and the notes in a film's file.
+const TUNING_PREFIXES: &[&str] = &["kd_", "metadata["];
 
 #[derive(Clone, Copy)]
 pub struct Plugin<'a> {
@@ -226,6 +229,10 @@ impl<'a> Plugin<'a> {
     }
 }
 
+fn is_tuning(name: &str) -> bool {
+    TUNING.contains(&name) || TUNING_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+}
+
 /// Names the properties that were never asked for, of the plugins that were.
 pub fn warn_of_unused(document: &Document, sources: &mut Sources) {
     for (index, object) in document.objects.iter().enumerate().filter(|(_, object)| object.is_used.get()) {
@@ -234,7 +241,7 @@ pub fn warn_of_unused(document: &Document, sources: &mut Sources) {
             let what = match data {
                 // It may be there only to be referred to.
                 Data::Object(_) if matches!(&*object.kind, "scene" | "shapegroup") => continue,
-                _ if TUNING.contains(&&*name.snake_case) || name.snake_case.starts_with("kd_") => continue,
+                _ if is_tuning(&name.snake_case) => continue,
                 Data::Object(id) if name.as_typed.is_empty() => {
                     format!("{} in", Plugin { document, object: &document.objects[id.0], id: *id })
                 }

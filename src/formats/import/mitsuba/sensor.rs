@@ -22,7 +22,8 @@ impl Importer<'_, '_> {
         }
         let frames = sensor.key_frames();
         let to_world = frames.first().map_or(sensor.transform("to_world")?, |frame| frame.to_world);
-        let mut table = pose(to_world);
+        let direction = to_world.z_axis.normalize_or(DVec3::Z);
+        let mut table = table! { "from" => to_world.translation, "direction" => direction, "up" => to_world.y_axis };
         if is_mirrored(&to_world.matrix3) {
             table.set("mirror", true);
         }

@@ -7,7 +7,7 @@ use std::path::Path;
 
 struct Translated {
     toml: String,
-    /// Each starts with its line.
+    /// Each starts with its line, or with 0.
     warnings: Vec<String>,
 }
 
@@ -41,7 +41,7 @@ fn translate_files(files: &[(&str, &str)], parameters: &[(&str, &str)]) -> Resul
         toml,
         warnings: warnings
             .iter()
-            .map(|warning| format!("{}: {}", warning.line().unwrap(), warning.message()))
+            .map(|warning| format!("{}: {}", warning.line().unwrap_or(0), warning.message()))
             .collect(),
     })
 }
@@ -169,4 +169,51 @@ fn media_need_an_integrator_that_renders_them() {
     found.has(&["type = \"invisible\"", "density = [4, 4, 4], color = [0.75, 0.75, 0.75]"]);
     let found = legacy(&format!("<integrator type='path'/>{shape}")).unwrap();
     assert!(!found.toml.contains("medium") && found.warnings.len() == 1);
+}
+
+#[test]
+fn only_mitsuba_0_6_normalizes_the_axis_of_a_rotation() {
+    let contents = "<shape type='cube'><transform name='to_world'><rotate x='2' angle='180'/></transform></shape>";
+    legacy(contents).unwrap().has(&["matrix = [1, 0, 0, 0, 0, -1,"]);
+    modern(contents).unwrap().has(&["matrix = [7, 0, 0, 0, 0, -1,"]);
+}
+
+#[test]
+fn a_mirrored_serialized_mesh_keeps_its_outside_in_mitsuba_0_6() {
+    let contents = "<shape type='serialized'><string name='filename' value='a.serialized'/>
+        <boolean name='faceNormals' value='true'/><transform name='toWorld'><scale x='-1'/></transform></shape>";
+    assert!(!legacy(contents).unwrap().toml.contains("flip"));
+    modern(contents).unwrap().has(&["flip = true"]);
+}
+
+#[test]
+fn a_bsdf_with_the_name_of_a_material_is_for_that_alone() {
+    let obj = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nusemtl lid\nf 1 2 3\nusemtl pot\nf 1 2 4\n";
+    let meshes = |name: &str| {
+        let shape = format!(
+            "<shape type='obj'><string name='filename' value='a.obj'/><bsdf type='plastic' name='{name}'/></shape>"
+        );
+        let found = translate_files(&[("a.xml", &scene("0.6.0", &shape)), ("a.obj", obj)], &[]).unwrap();
+        found.toml.matches("[meshes.").count()
+    };
+    assert_eq!(["lid", "li", "bsdf"].map(meshes), [2, 1, 1]);
+}
+
+#[test]
+fn properties_that_change_nothing_get_no_warning() {
+    let found = legacy(
+        "<emitter type='envmap'><string name='filename' value='a.exr'/><float name='gamma' value='0'/></emitter>
+        <shape type='ply'><string name='filename' value='a.ply'/><boolean name='srgb' value='true'/>
+        <bsdf type='diffuse'><boolean name='ensureEnergyConservation' value='true'/></bsdf></shape>
+        <sensor type='perspective'><film type='hdrfilm'><string name=\"metadata['by']\" value='me'/></film></sensor>",
+    );
+    assert_eq!(found.unwrap().warnings, [""; 0]);
+}
+
+#[test]
+fn a_conductor_that_we_cannot_match_gets_a_warning() {
+    for (property, warning) in [("alpha", "an alpha over 1"), ("k", "just `eta` or `k`")] {
+        let bsdf = format!("<bsdf type='roughconductor'><float name='{property}' value='2'/></bsdf>");
+        assert!(legacy(&format!("<shape type='cube'>{bsdf}</shape>")).unwrap().warnings[0].contains(warning));
+    }
 }

@@ -5,21 +5,31 @@ use crate::scene::turn;
 use crate::{Error, Result};
 use glam::{DAffine3, DMat3, DMat4, DVec3};
 
-pub fn step(element: Element) -> Result<DAffine3> {
+/// An axis whose squared length is this close to 1 is a unit vector that was rounded.
+const ROUNDING: f64 = 1e-3;
+
+pub fn step(element: Element, is_legacy: bool) -> Result<DAffine3> {
     match element.tag() {
         "translate" => Ok(DAffine3::from_translation(element.vector(0.0)?)),
         "scale" => Ok(DAffine3::from_scale(element.vector(1.0)?)),
-        "rotate" => rotation(element),
+        "rotate" => rotation(element, is_legacy),
         "lookat" | "lookAt" => look_at(element),
         "matrix" => matrix(&element.text("value")?),
         other => Err(Error::malformed(format!("a transform cannot hold `<{other}>`"))),
     }
 }
 
-fn rotation(element: Element) -> Result<DAffine3> {
+fn rotation(element: Element, is_legacy: bool) -> Result<DAffine3> {
     let degrees = number(&element.text("angle")?)?;
-    let axis = element.vector(0.0)?.try_normalize().ok_or_else(|| Error::malformed("a rotation needs an axis"))?;
-    Ok(DAffine3::from_mat3(turn(axis, degrees)))
+    let axis = element.vector(0.0)?;
+    let unit_axis = axis.try_normalize().ok_or_else(|| Error::malformed("a rotation needs an axis"))?;
+    if is_legacy || (axis.length_squared() - 1.0).abs() < ROUNDING {
+        return Ok(DAffine3::from_mat3(turn(unit_axis, degrees)));
+    }
+    // Later versions put the axis into Rodrigues' formula as it is, so one of another length also stretches.
+    let (sin, cos) = libm::sincos(degrees.to_radians());
+    let [x, y, z] = DVec3::AXES.map(|from| cos * from + sin * axis.cross(from) + (1.0 - cos) * axis.dot(from) * axis);
+    Ok(DAffine3::from_cols(x, y, z, DVec3::ZERO))
 }
 
 /// It takes +Z towards the target, +Y up and +X to the left.

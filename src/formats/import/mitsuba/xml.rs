@@ -3,6 +3,7 @@
 use super::document::Class;
 use crate::{Error, Result, limits};
 use memchr::{memchr, memchr_iter, memchr3, memmem};
+use std::ops::Range;
 
 /// No element of Mitsuba's has more than five, and the parser compares each with all the others.
 const MOST_ATTRIBUTES: usize = 64;
@@ -12,7 +13,7 @@ const MOST_ATTRIBUTES: usize = 64;
 /// Comments and declarations become blanks, since Mitsuba lets them break XML's rules and scenes do.
 pub fn prepare(mut bytes: Vec<u8>) -> Result<String> {
     end_lines_with_line_feeds(&mut bytes);
-    let mut scan = Scan { position: 0, depth: 0, has_root: false };
+    let mut scan = Scan { position: 0, depth: 0, has_root: false, last_closer: 0..0 };
     while let Some(gap) = memchr(b'<', &bytes[scan.position..]) {
         let start = scan.position + gap;
         scan.markup(&mut bytes, start).map_err(|error| error.at_line(Lines::new(&bytes).line_at(start)))?;
@@ -21,7 +22,18 @@ pub fn prepare(mut bytes: Vec<u8>) -> Result<String> {
         return Err(not_a_scene());
     }
     let from_latin1 = |bytes: &[u8]| bytes.iter().copied().map(char::from).collect();
-    Ok(String::from_utf8(bytes).unwrap_or_else(|error| from_latin1(error.as_bytes())))
+    Ok(escape_ampersands(String::from_utf8(bytes).unwrap_or_else(|error| from_latin1(error.as_bytes()))))
+}
+
+/// Mitsuba 3 takes one that starts no reference for itself, as in a material named `Black & white`.
+fn escape_ampersands(text: String) -> String {
+    let Some((start, rest)) = text.split_once('&') else { return text };
+    let mut escaped = start.to_owned();
+    for after in rest.split('&') {
+        let is_reference = ["#", "amp;", "lt;", "gt;", "quot;", "apos;"].iter().any(|name| after.starts_with(name));
+        escaped.extend([if is_reference { "&" } else { "&amp;" }, after]);
+    }
+    escaped
 }
 
 pub fn parse(text: &str) -> Result<roxmltree::Document<'_>> {
@@ -53,21 +65,43 @@ struct Scan {
     position: usize,
     depth: u64,
     has_root: bool,
+    /// The `>` or `/>` of the last tag.
+    last_closer: Range<usize>,
 }
 
 impl Scan {
     fn markup(&mut self, bytes: &mut [u8], start: usize) -> Result<()> {
         let rest = &mut bytes[start..];
         let length = match rest.get(1) {
-            Some(b'!' | b'?') => blank_out(rest)?,
-            Some(b'/') => {
-                self.depth = self.depth.saturating_sub(1);
-                2
+            Some(b'!' | b'?') => {
+                self.position = start + blank_out(rest)?;
+                return Ok(());
             }
+            Some(b'/') => self.end_tag(rest)?,
             _ => self.start_tag(rest)?,
         };
+        self.close_gap(bytes, start);
         self.position = start + length;
+        let closer_length = if bytes[self.position - 2] == b'/' { 2 } else { 1 };
+        self.last_closer = self.position - closer_length..self.position;
         Ok(())
+    }
+
+    /// Moves the blanks before a tag into the last one: `<a/> <b>` becomes `<a /><b>`. Each gap would be a node of the
+    /// tree, which would then have over twice as many.
+    fn close_gap(&self, bytes: &mut [u8], next_tag: usize) {
+        let Range { start, end } = self.last_closer;
+        if bytes[end..next_tag].iter().all(u8::is_ascii_whitespace) {
+            bytes[start..next_tag].rotate_left(end - start);
+        }
+    }
+
+    fn end_tag(&mut self, tag: &[u8]) -> Result<usize> {
+        if !self.has_root {
+            return Err(not_a_scene());
+        }
+        self.depth = self.depth.saturating_sub(1);
+        Ok(1 + memchr(b'>', tag).ok_or_else(|| unclosed("a tag"))?)
     }
 
     fn start_tag(&mut self, tag: &[u8]) -> Result<usize> {
@@ -142,6 +176,21 @@ mod tests {
         let tree = parse(&text).unwrap();
         assert_eq!(tree.root_element().attribute("id"), Some("é"));
         assert_eq!(Lines::new(text.as_bytes()).line_at(tree.root_element().range().start), 4);
+    }
+
+    #[test]
+    fn the_blanks_between_tags_make_no_nodes() {
+        let text = prepare(b"<scene>\n <a b='/'/> <!-- c -->\n <d>\n</d>\n <e/></scene>\n".to_vec()).unwrap();
+        let tree = parse(&text).unwrap();
+        let mut lines = Lines::new(text.as_bytes());
+        let found: Vec<_> = tree.root_element().descendants().map(|node| lines.line_at(node.range().start)).collect();
+        assert_eq!(found, [1, 2, 3, 5]);
+    }
+
+    #[test]
+    fn an_ampersand_may_stand_for_itself() {
+        let text = prepare(b"<scene id='R&D && &amp; &#65;&lt;'/>".to_vec()).unwrap();
+        assert_eq!(parse(&text).unwrap().root_element().attribute("id"), Some("R&D && & A<"));
     }
 
     #[test]

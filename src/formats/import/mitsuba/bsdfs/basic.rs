@@ -58,6 +58,9 @@ impl Importer<'_, '_> {
         let outside = ior(bsdf, "ext_eta", AIR)?;
         let symbol = bsdf.text("material")?.unwrap_or(if bsdf.is_legacy() { "Cu" } else { "none" });
         if bsdf.has("eta") || bsdf.has("k") {
+            if bsdf.is_legacy() && bsdf.has("eta") != bsdf.has("k") && !symbol.eq_ignore_ascii_case("none") {
+                self.warn(bsdf, format!("{bsdf} cannot take just `eta` or `k` from a named metal: a mirror's is used"));
+            }
             let outside = if bsdf.is_legacy() { outside } else { 1.0 };
             let eta = self.constant_or(bsdf, "eta", 0.0)? / outside;
             return Ok(mirror().with("eta", eta).with("k", self.constant_or(bsdf, "k", 1.0)? / outside));
@@ -85,7 +88,11 @@ impl Importer<'_, '_> {
 
     pub(super) fn alphas(&mut self, bsdf: Plugin) -> Result<[f64; 2]> {
         let alpha = self.constant_number(bsdf, "alpha", DEFAULT_ALPHA)?;
-        Ok([self.constant_number(bsdf, "alpha_u", alpha)?, self.constant_number(bsdf, "alpha_v", alpha)?])
+        let alphas = [self.constant_number(bsdf, "alpha_u", alpha)?, self.constant_number(bsdf, "alpha_v", alpha)?];
+        if alphas.iter().any(|&alpha| alpha > 1.0) {
+            self.warn(bsdf, format!("{bsdf} has an alpha over 1, which is cut to 1"));
+        }
+        Ok(alphas)
     }
 
     /// `None` if no alpha is a texture.

@@ -52,7 +52,7 @@ impl Reader<'_, '_> {
         let mut product = DAffine3::IDENTITY;
         for node in parent.children().filter(Node::is_element) {
             self.enter(node, file);
-            product = transforms::step(self.element(node))? * product;
+            product = transforms::step(self.element(node), file.is_legacy)? * product;
         }
         if product.is_finite() { Ok(product) } else { Err(Error::malformed("the transform is too large")) }
     }
