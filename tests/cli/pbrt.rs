@@ -48,6 +48,46 @@ fn a_lamp_shines_from_its_front_even_when_mirrored() {
 }
 
 #[test]
+fn a_subdivision_surface_faces_the_other_way_from_its_cage() {
+    let lamp =
+        format!(r#"ReverseOrientation AreaLightSource "diffuse" {}"#, WALL.replace("trianglemesh", "loopsubdiv"));
+    assert_near(mean(FILM, &lamp), 1.0, 0.001, "a lamp");
+}
+
+#[test]
+fn a_mirrored_ball_of_glass_is_inside_out() {
+    let ball = |before: &str| format!(r#"{before} Material "dielectric" Shape "sphere" "float radius" .7"#);
+    let lamp = format!(r#"Translate 0 0 -3 AreaLightSource "diffuse" {WALL}"#);
+    let seen_through = |before: &str| mean(FILM, &format!("AttributeBegin {} AttributeEnd {lamp}", ball(before)));
+    assert_near(seen_through("Scale -1 1 1"), seen_through("ReverseOrientation"), 0.03, "a bubble");
+}
+
+#[test]
+fn a_part_of_a_mix_looks_as_it_does_alone() {
+    // The mesh has no texture coordinates, and the image of the second has an alpha of 0.
+    let textures = [r#""bilerp""#, r#""imagemap" "string filename" "clear.tga""#];
+    let clear = [0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 32, 8, 128, 128, 128, 0];
+    for texture in textures {
+        let leaf = r#"MakeNamedMaterial "leaf" "string type" "diffusetransmission" "texture reflectance" "t""#;
+        let [alone, mixed] =
+            [r#"NamedMaterial "leaf""#, r#"Material "mix" "string materials" ["leaf" "leaf"]"#].map(|choice| {
+                let sandbox = scene(FILM, &format!(r#"{SKY} Texture "t" "spectrum" {texture} {leaf} {choice} {WALL}"#));
+                sandbox.write("clear.tga", clear).run(&["render", "scene.pbrt", "-o", "out.exr"]);
+                Shot::read(&sandbox, "out.exr").mean()
+            });
+        assert_near(mixed, alone, 0.05, texture);
+    }
+}
+
+#[test]
+fn what_exporters_leave_behind_does_not_stop_a_scene() {
+    let normals = r#""normal N" [nan -nan nan  0 0 1  0 0 1  0 0 1]"#;
+    assert_near(mean(FILM, &format!(r#"{SKY} {WALL} {normals} "float shadowalpha" 1"#)), 1.0, 0.02, "a wall");
+    let empty = r#"Shape "trianglemesh" "integer indices" [] "point3 P" []"#;
+    scene(FILM, &format!("{WALL} {empty}")).run(&["info", "scene.pbrt"]).says(&["scene.pbrt:5", "left out"]);
+}
+
+#[test]
 fn init_writes_a_scene_that_gives_the_same_bytes() {
     let sandbox = scene(FILM, &format!(r#"{SKY} {WALL} Material "conductor" Shape "sphere" "float radius" .2"#));
     sandbox.run(&["init", "scene.pbrt", "-o", "ours.toml"]);
@@ -72,6 +112,7 @@ fn faults_are_refused_with_their_lines() {
         ("Translate 1 nan 0", "finite number"),
         (r#"NamedMaterial "lost" Shape "sphere""#, "no material `lost`"),
         (cycle, "contains itself"),
+        (&format!(r#"Attribute "shape" "point3 P" [{}]"#, "0 0 0 ".repeat(400)), "defaults for shapes"),
     ];
     for (world, message) in faults {
         scene(FILM, world).expect(2, &["info", "scene.pbrt"]).says(&["scene.pbrt:5", message]);
@@ -81,7 +122,9 @@ fn faults_are_refused_with_their_lines() {
 #[test]
 fn an_included_file_that_is_no_scene_is_not_quoted() {
     let sandbox = scene(FILM, r#"Include "notes.txt""#);
-    let output = sandbox.write("notes.txt", "hunter2").expect(2, &["info", "scene.pbrt"]);
-    output.says(&["notes.txt:1"]);
-    assert!(!output.stderr.contains("hunter2"));
+    for notes in ["hunter2", "Include /etc/hunter2", r#"Camera "door" "password hunter2""#] {
+        let output = sandbox.write("notes.txt", notes).expect(2, &["info", "scene.pbrt"]);
+        output.says(&["notes.txt:1"]);
+        assert!(!output.stderr.contains("hunter2"));
+    }
 }

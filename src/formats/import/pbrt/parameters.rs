@@ -6,9 +6,10 @@ use std::cell::Cell;
 use std::fmt::Display;
 use std::rc::Rc;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ParameterType {
     /// `float` or `integer`.
+    #[default]
     Number,
     /// `point2` or `vector2`.
     Pair,
@@ -54,6 +55,7 @@ impl ParameterType {
 }
 
 /// It has either whole values of finite `numbers`, or some `texts`, as suits its type.
+#[derive(Clone, Default)]
 pub struct Parameter {
     pub kind: ParameterType,
     pub name: String,
@@ -68,6 +70,7 @@ pub struct Parameter {
 pub struct Parameters(pub Vec<Rc<Parameter>>);
 
 impl Parameters {
+    #[inline]
     pub fn find(&self, name: &str, kinds: &[ParameterType]) -> Option<&Parameter> {
         let mut last = None;
         for given in self.0.iter().filter(|given| given.name == name && kinds.contains(&given.kind)) {

@@ -22,7 +22,9 @@ pub struct ShapeMaterial {
     /// Whether the shape must be turned over, to have its medium behind it.
     pub flips: bool,
     pub is_hidden_from_camera: bool,
-    pub has_textures: bool,
+    pub needs_uvs: bool,
+    /// Solid, and with no medium or light.
+    pub is_glass: bool,
     has_normal_map: bool,
 }
 
@@ -103,15 +105,18 @@ impl Converter<'_, '_> {
             table = table! { "color" => 0.0 };
             self.set_emission(&mut table, light, shape)?;
         } else {
-            self.set_opacity(&mut table, alpha);
+            self.set_opacity(&mut table, alpha, shape);
             light.map_or(Ok(()), |light| self.set_emission(&mut table, light, shape))?;
         }
 
         let hint = declared.map_or("default", |given| if given.name.is_empty() { &given.kind } else { &given.name });
+        let needs_uvs = own.parameters.has_textures()
+            || index.is_some_and(|index| self.textured_materials.contains(&index))
+            || light.is_some_and(|light| light.parameters.has("filename"));
+        let is_glass =
+            type_of(&table) == "glass" && ["thin", "medium", "emission"].iter().all(|key| table.get(key).is_none());
         let name = self.builder.material(hint, table, declared.map_or(shape.source, |given| given.source));
-        let has_textures =
-            own.parameters.has_textures() || declared.is_some_and(|given| given.parameters.has_textures());
-        Ok(Some(ShapeMaterial { name, flips, is_hidden_from_camera, has_textures, has_normal_map }))
+        Ok(Some(ShapeMaterial { name, flips, is_hidden_from_camera, needs_uvs, is_glass, has_normal_map }))
     }
 
     /// `None` for the default.
@@ -144,20 +149,22 @@ impl Converter<'_, '_> {
         material.parameters.0.retain(|given| !overrides.has(&given.name));
         material.parameters.0.extend(overrides.0);
         let table = self.material(&material)?;
+        if let Some(index) = index {
+            self.note_textures(index);
+        }
         shape.parameters.ignore_all();
         Ok(table)
     }
 
-    fn set_opacity(&mut self, table: &mut Table, mut alpha: Signal) {
+    fn set_opacity(&mut self, table: &mut Table, mut alpha: Signal, shape: &Shape) {
         if alpha.as_constant().is_some_and(|alpha| alpha.x >= 1.0 || self.is_v3()) {
-            // Otherwise the alpha of its colour's image would cut it out.
-            if type_of(table) == "pbr" && table.get("opacity").is_none() {
-                table.set("opacity", 1.0);
-            }
             return;
         }
         if let Some(texture) = alpha.texture.as_mut().filter(|texture| texture.table.get("channel").is_none()) {
             texture.table.set("channel", "red");
+        }
+        if table.get("opacity").is_some_and(|opacity| *opacity != Value::Number(1.0)) {
+            self.warn(shape.source, "a shape's `alpha` replaces the `opacity` of its material");
         }
         table.set("opacity", self.albedo(alpha));
         if self.is_v3() {

@@ -32,7 +32,20 @@ impl Converter<'_, '_> {
         let material = &self.scene.materials.all[index];
         let table = self.nested(material.source, |converter| converter.material(material))?;
         self.materials.insert(index, self.placement.remember(mark, table.clone()));
+        self.note_textures(index);
         Ok(table)
+    }
+
+    /// Comes after any parts of a material have been built.
+    pub(super) fn note_textures(&mut self, index: usize) {
+        let materials = &self.scene.materials;
+        let Declaration { parameters, moment, .. } = &materials.all[index];
+        let names = ["materials", "namedmaterial1", "namedmaterial2"].into_iter().flat_map(|key| parameters.texts(key));
+        let mut parts = names.filter_map(|name| materials.names.find(name, *moment));
+        let has_textures = parameters.has_textures() || parameters.has("normalmap");
+        if has_textures || parts.any(|part| self.textured_materials.contains(&part)) {
+            self.textured_materials.insert(index);
+        }
     }
 
     pub(super) fn material(&mut self, material: &Declaration) -> Result<Table> {
@@ -61,6 +74,10 @@ impl Converter<'_, '_> {
         };
         if !matches!(type_of(&table), "invisible" | "mix") {
             self.set_relief(&mut table, material)?;
+        }
+        // Otherwise the alpha of its colour's image would cut it out.
+        if type_of(&table) == "pbr" && table.get("opacity").is_none() {
+            table.set("opacity", 1.0);
         }
         material.report_unused("material", &mut self.builder.sources);
         Ok(table)

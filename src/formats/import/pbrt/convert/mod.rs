@@ -30,7 +30,7 @@ use crate::formats::import::builder::{Name, SceneBuilder};
 use crate::formats::import::group::Group;
 use crate::formats::import::sources::Source;
 use crate::formats::import::value::Table;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use glam::DMat3;
 use std::fmt::Display;
 
@@ -45,6 +45,8 @@ struct Converter<'a, 'b> {
     textures: memo::Memo<textures::TextureKey, signal::Signal>,
     /// By their indices in the scene.
     materials: memo::Memo<usize, Table>,
+    /// Those of them that have a texture, in themselves or in a part.
+    textured_materials: HashSet<usize>,
     /// How many textures and materials are being built within each other.
     depth: u64,
     /// By file name.
@@ -67,6 +69,7 @@ pub fn convert(mut scene: Description, builder: &mut SceneBuilder) -> Result<Gro
         placement: memo::Placement::default(),
         textures: memo::Memo::default(),
         materials: memo::Memo::default(),
+        textured_materials: HashSet::default(),
         depth: 0,
         surveys: images::survey_all(&scene, &builder.sources),
         spectrum_files: HashMap::default(),

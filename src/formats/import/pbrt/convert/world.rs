@@ -13,6 +13,7 @@ use crate::formats::import::quadrics::SPHERE_ABOUT_Z;
 use crate::formats::import::sources::Source;
 use crate::formats::import::value::{Table, Value, table};
 use crate::mesh::Mesh;
+use crate::scene::is_mirrored;
 use glam::DAffine3;
 
 /// This many quadrics are joined with other triangles. Any more are instances, which take less memory.
@@ -82,7 +83,7 @@ impl Converter<'_, '_> {
         self.placement.set(unit_form.map_or(node_to_world, |unit_form| shape_to_world * unit_form));
         let Some(material) = self.shape_material(&shape)? else { return Ok(()) };
 
-        let is_flipped = shape.appearance.is_reversed != material.flips;
+        let is_flipped = shape.appearance.is_reversed ^ material.flips ^ (material.is_glass && is_inside_out(&shape));
         let form = match unit_form {
             Some(matrix) => Form::Instance { mesh: self.mesh_of(&shape, is_flipped, shape_to_world)?, matrix },
             None => Form::Baked,
@@ -156,6 +157,11 @@ impl Converter<'_, '_> {
     }
 }
 
+/// pbrt turns a mirrored quadric inside out. Only glass shows it, since a lamp is still sampled on its outside.
+fn is_inside_out(shape: &Shape) -> bool {
+    matches!(shape.geometry, Geometry::Quadric(_)) && is_mirrored(&shape.transform.start.matrix3)
+}
+
 fn bake(
     group: &mut Group,
     geometry: Geometry,
@@ -169,7 +175,7 @@ fn bake(
         if !has_area(&mesh, matrix) {
             return;
         }
-        if mesh.uvs.is_empty() && material.has_textures {
+        if mesh.uvs.is_empty() && material.needs_uvs {
             mesh = with_default_uvs(&mesh);
         }
         if is_flipped {

@@ -12,6 +12,12 @@ const MOST_CELLS: usize = 16;
 /// A mesh of many patches gets about this many cells in all, or one for each.
 const CELL_BUDGET: usize = 1 << 14;
 
+/// A mesh of one triangle or patch needs no indices.
+pub fn is_empty(given: &Parameters) -> bool {
+    let points = given.triples("P").len();
+    points == 0 || !matches!(points, 3 | 4) && !given.has("indices")
+}
+
 pub fn triangle_mesh(given: &Parameters, warn: &mut dyn FnMut(&str)) -> Result<Mesh> {
     let mut mesh = vertices(given, warn)?;
     mesh.triangles = faces(given, mesh.positions.len(), warn)?;
@@ -26,9 +32,6 @@ fn vertices(given: &Parameters, warn: &mut dyn FnMut(&str)) -> Result<Mesh> {
     let narrow = |&triple: &[f64; 3]| DVec3::from(triple).as_vec3();
     let mut mesh = Mesh::new(given.triples("P").iter().map(narrow).collect(), Vec::new());
     let count = mesh.positions.len();
-    if count == 0 {
-        return Err(Error::malformed("a mesh needs the points `P`"));
-    }
     match given.triples("N") {
         [] => {}
         normals if normals.len() == count => {
@@ -45,7 +48,7 @@ fn vertices(given: &Parameters, warn: &mut dyn FnMut(&str)) -> Result<Mesh> {
     Ok(mesh)
 }
 
-/// Faces of `N` corners. A mesh of just one needs no indices.
+/// Faces of `N` corners.
 fn faces<const N: usize>(given: &Parameters, points: usize, warn: &mut dyn FnMut(&str)) -> Result<Vec<[u32; N]>> {
     let indices = given.numbers("indices");
     if indices.is_empty() {

@@ -36,6 +36,11 @@ impl Geometry {
         let mut warn = |message: &str| sources.warn(shape.source, message);
         let triangles = |mesh: Mesh| Self::Triangles(Box::new(mesh));
         Ok(Some(match shape.kind.as_str() {
+            // Exporters write these for objects with no faces, and pbrt goes on without them.
+            "trianglemesh" | "bilinearmesh" | "loopsubdiv" if meshes::is_empty(given) => {
+                warn("a mesh with no points `P` or no `indices` is left out");
+                return Ok(None);
+            }
             "trianglemesh" => triangles(meshes::triangle_mesh(given, &mut warn)?),
             "bilinearmesh" => meshes::bilinear_mesh(given, &mut warn)?,
             "heightfield" => triangles(meshes::height_field(given)?),
@@ -54,6 +59,14 @@ impl Geometry {
                 return Ok(None);
             }
         }))
+    }
+
+    /// Those that it holds in memory.
+    pub fn triangle_count(&self) -> usize {
+        match self {
+            Self::Triangles(mesh) | Self::Patches { mesh, .. } => mesh.triangles.len(),
+            _ => 0,
+        }
     }
 
     /// Takes the curves of another, if both are curves of one style.

@@ -49,6 +49,8 @@ pub fn loop_surface(given: &Parameters, warn: &mut dyn FnMut(&str)) -> Result<Me
     }
     mesh.positions = smoothed(&mesh.positions, &sorted_sides(&mesh), &LIMIT);
     mesh.smooth_normals();
+    // pbrt takes its normals from a clockwise walk around each vertex, so the front is behind that of the cage.
+    mesh.flip();
     Ok(mesh)
 }
 

@@ -1,6 +1,5 @@
 //! The directives that add something to the scene.
 
-use super::parameter_list::{parse_parameter, parse_parameters};
 use super::tokens::{Tokens, decode};
 use super::{Defaults, Parser};
 use crate::formats::import::pbrt::description::{
@@ -9,8 +8,12 @@ use crate::formats::import::pbrt::description::{
 use crate::formats::import::pbrt::geometry::Geometry;
 use crate::formats::import::pbrt::names::Reference;
 use crate::formats::import::pbrt::parameters::{Parameters, quoted};
+use crate::limits::{self, Limit};
 use crate::{Error, Result};
 use std::rc::Rc;
+
+/// Each later shape gets a copy of them, so a small file could fill any memory.
+const SHAPE_DEFAULTS: Limit = Limit { most: 1024, what: "numbers in the defaults for shapes" };
 
 /// The options that cannot change the converged picture, without their dashes.
 const HARMLESS_OPTIONS: [&str; 8] = [
@@ -32,6 +35,7 @@ impl Parser<'_, '_> {
             b"Shape" => {
                 let shape = self.declaration(tokens, &defaults.shape)?;
                 self.add_shape(&shape)?;
+                self.reader.recycle(shape.parameters);
             }
             b"ObjectInstance" => self.add_instance(&tokens.string()?)?,
             b"Material" => {
@@ -71,7 +75,7 @@ impl Parser<'_, '_> {
     }
 
     fn parameters(&mut self, tokens: &mut Tokens, defaults: &Parameters) -> Result<Parameters> {
-        parse_parameters(tokens, defaults).inspect_err(|_| self.source = tokens.source())
+        self.reader.read_all(tokens, defaults).inspect_err(|_| self.source = tokens.source())
     }
 
     /// A type, and then parameters.
@@ -141,6 +145,9 @@ impl Parser<'_, '_> {
 
     fn add_shape(&mut self, shape: &Declaration) -> Result<()> {
         let Some(geometry) = Geometry::new(shape, self.sources)? else { return Ok(()) };
+        self.triangles += geometry.triangle_count() as u64;
+        limits::TRIANGLES.check(self.triangles)?;
+        ignore_needless_shadow_alpha(&shape.parameters);
         // Defaults are marked as used from the start.
         let is_left = |name: &str, is_used: bool| !is_used || matches!(name, "alpha" | "displacement" | "edgelength");
         let left = shape.parameters.0.iter().filter(|given| is_left(&given.name, given.is_used.get()));
@@ -173,7 +180,7 @@ impl Parser<'_, '_> {
         let object = Reference { name: name.into(), moment: self.moment };
         let instances = &mut self.scene.contents.instances;
         instances.push(Instance { object, transform: self.state.transform.value, source: self.source });
-        crate::limits::COPIES.check(instances.len() as u64)
+        limits::COPIES.check(instances.len() as u64)
     }
 
     fn add_defaults(&mut self, tokens: &mut Tokens) -> Result<()> {
@@ -195,6 +202,7 @@ impl Parser<'_, '_> {
             parameters.0.retain(|old| old.name != parameter.name);
             parameters.0.push(parameter);
         }
+        SHAPE_DEFAULTS.check(defaults.shape.0.iter().map(|given| given.numbers.len() as u64).sum())?;
         self.state.defaults = Rc::new(defaults);
         Ok(())
     }
@@ -203,7 +211,7 @@ impl Parser<'_, '_> {
     fn read_option(&mut self, tokens: &mut Tokens) -> Result<()> {
         let heading = tokens.clone().string()?;
         if heading.trim().contains(' ') {
-            parse_parameter(tokens)?;
+            self.reader.read(tokens)?;
         } else {
             tokens.string()?;
             if tokens.word().is_empty() {
@@ -215,6 +223,16 @@ impl Parser<'_, '_> {
             self.sources.warn(self.source, format!("the option {} is ignored", quoted(&name)));
         }
         Ok(())
+    }
+}
+
+/// pbrt-v3's shadow rays obey `alpha` too, so a `shadowalpha` adds nothing if it is the same, or is not 0.
+fn ignore_needless_shadow_alpha(parameters: &Parameters) {
+    let named = |name: &str| parameters.0.iter().rfind(|given| given.name == name);
+    let Some(shadow) = named("shadowalpha") else { return };
+    let is_opaque = shadow.numbers.first().is_some_and(|&alpha| alpha != 0.0);
+    if is_opaque || named("alpha").is_some_and(|alpha| alpha.texts == shadow.texts && alpha.numbers == shadow.numbers) {
+        parameters.ignore(&["shadowalpha"]);
     }
 }
 

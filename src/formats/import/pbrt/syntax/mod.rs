@@ -1,5 +1,6 @@
 //! Reads a scene's files, and follows the state that their directives change.
 
+mod decimal;
 mod declarations;
 mod parameter_list;
 mod tokens;
@@ -11,6 +12,7 @@ use super::parameters::{Parameters, quoted};
 use crate::formats::import::sources::{Source, SourceText, Sources};
 use crate::{Error, Result};
 use foldhash::HashMap;
+use parameter_list::ParameterReader;
 use std::rc::Rc;
 use tokens::Tokens;
 use transforms::CurrentTransform;
@@ -44,6 +46,9 @@ struct Parser<'a, 'b> {
     /// Where the object that is being defined begins. It is the last of the scene's.
     open_object: Option<Source>,
     has_world: bool,
+    reader: ParameterReader,
+    /// Those of all shapes so far.
+    triangles: u64,
     moment: Moment,
     /// That of the directive that is being read, or of the fault in its parameters.
     source: Source,
@@ -59,6 +64,8 @@ pub fn parse(sources: &mut Sources) -> Result<Description> {
         coordinate_systems: HashMap::default(),
         open_object: None,
         has_world: false,
+        reader: ParameterReader::default(),
+        triangles: 0,
         moment: Moment::default(),
         source: text.source,
     };
@@ -85,14 +92,15 @@ impl Parser<'_, '_> {
             if !is_directive(directive) {
                 return Err(self.sources.blame(self.source, tokens.expected("a directive")));
             }
-            tokens.word();
-            tokens.is_scene = true;
+            tokens.skip(directive);
             if matches!(directive, b"Include" | b"Import") {
                 let name = tokens.string().map_err(|error| self.sources.blame(self.source, error))?;
                 self.include(&name, directive == b"Import")?;
             } else {
                 self.obey(directive, &mut tokens).map_err(|error| self.sources.blame(self.source, error))?;
             }
+            // One word is too little to go by: many other files start with `Include`.
+            tokens.is_scene = true;
         }
         self.sources.close();
         Ok(())

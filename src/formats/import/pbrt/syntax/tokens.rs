@@ -1,9 +1,13 @@
 //! The words, strings, numbers and brackets of one file.
 
+use super::decimal::short_decimal;
 use crate::formats::import::pbrt::parameters::quoted;
 use crate::formats::import::sources::Source;
 use crate::{Error, Result};
 use std::borrow::Cow;
+
+static ENDS_WORD: [bool; 256] = byte_set(b" \t\x0c\n\r\"[]#");
+static INTERRUPTS_STRING: [bool; 256] = byte_set(b"\"\\\n\r");
 
 /// Its errors have no place: that is [`Self::source`].
 #[derive(Clone)]
@@ -25,27 +29,43 @@ impl<'a> Tokens<'a> {
     }
 
     /// Passes over spaces and comments, and gives the first byte of the next token.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&mut self) -> Option<u8> {
-        loop {
-            let (&byte, after) = self.rest.split_first()?;
-            self.rest = match byte {
-                b' ' | b'\t' | b'\x0c' => after,
-                b'\r' if after.first() == Some(&b'\n') => after,
-                b'\n' | b'\r' => {
-                    self.line += 1;
-                    after
-                }
-                b'#' => &after[memchr::memchr2(b'\n', b'\r', after).unwrap_or(after.len())..],
-                _ => return Some(byte),
-            };
+        match *self.rest {
+            [first, ..] if is_visible(first) => Some(first),
+            [b' ', second, ..] if is_visible(second) => {
+                self.rest = &self.rest[1..];
+                Some(second)
+            }
+            _ => self.peek_after_gap(),
         }
     }
 
+    fn peek_after_gap(&mut self) -> Option<u8> {
+        let mut rest = self.rest;
+        loop {
+            rest = match rest {
+                [b' ', after @ ..] => after,
+                [b'\r', b'\n', after @ ..] | [b'\n' | b'\r', after @ ..] => {
+                    self.line += 1;
+                    after
+                }
+                [b'\t' | b'\x0c', after @ ..] => after,
+                [b'#', after @ ..] => &after[memchr::memchr2(b'\n', b'\r', after).unwrap_or(after.len())..],
+                _ => break,
+            };
+        }
+        self.rest = rest;
+        rest.first().copied()
+    }
+
     /// Takes a bracket if it comes next.
+    #[inline(always)]
     pub fn take(&mut self, bracket: u8) -> bool {
         let is_next = self.peek() == Some(bracket);
-        self.rest = &self.rest[usize::from(is_next)..];
+        if is_next {
+            self.rest = &self.rest[1..];
+        }
         is_next
     }
 
@@ -57,14 +77,29 @@ impl<'a> Tokens<'a> {
 
     pub fn word(&mut self) -> &'a [u8] {
         let word = self.peek_word();
-        self.rest = &self.rest[word.len()..];
+        self.skip(word);
         word
     }
 
+    /// Takes a word that [`Self::peek_word`] has just given.
+    pub fn skip(&mut self, word: &[u8]) {
+        self.rest = &self.rest[word.len()..];
+    }
+
     /// One that is finite in single precision, as pbrt's are.
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self) -> Result<f64> {
         self.peek();
+        match short_decimal(self.rest) {
+            Some((number, rest @ &[next, ..])) if ends_word(next) => {
+                self.rest = rest;
+                Ok(number)
+            }
+            _ => self.any_number(),
+        }
+    }
+
+    fn any_number(&mut self) -> Result<f64> {
         match fast_float2::parse_partial::<f64, _>(self.rest) {
             Ok((number, length))
                 if number.abs() <= f32::MAX.into() && self.rest.get(length).is_none_or(|&byte| ends_word(byte)) =>
@@ -96,6 +131,7 @@ impl<'a> Tokens<'a> {
         }
         let mut end = 1;
         loop {
+            end += self.rest[end..].iter().take_while(|&&byte| !INTERRUPTS_STRING[usize::from(byte)]).count();
             match self.rest[end..] {
                 [b'"', ..] => break,
                 [b'\\', b'"' | b'\\', ..] => end += 2,
@@ -110,8 +146,9 @@ impl<'a> Tokens<'a> {
 
     /// A backslash escapes only a quote or itself. Any other is more likely part of a path.
     pub fn string(&mut self) -> Result<Cow<'a, str>> {
-        let text = decode(self.raw_string()?);
-        Ok(if text.contains('\\') { text.replace("\\\"", "\"").replace("\\\\", "\\").into() } else { text })
+        let bytes = self.raw_string()?;
+        let text = decode(bytes);
+        Ok(if bytes.contains(&b'\\') { text.replace("\\\"", "\"").replace("\\\\", "\\").into() } else { text })
     }
 
     /// The error for a next token that is not what it should be.
@@ -128,9 +165,24 @@ impl<'a> Tokens<'a> {
     }
 }
 
-#[inline]
+/// Whether it is sure to be part of a token.
+#[inline(always)]
+fn is_visible(byte: u8) -> bool {
+    byte > b' ' && byte != b'#'
+}
+
+#[inline(always)]
 fn ends_word(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t' | b'\x0c' | b'\n' | b'\r' | b'"' | b'[' | b']' | b'#')
+    ENDS_WORD[usize::from(byte)]
+}
+
+const fn byte_set(mut members: &[u8]) -> [bool; 256] {
+    let mut set = [false; 256];
+    while let [member, others @ ..] = members {
+        set[*member as usize] = true;
+        members = others;
+    }
+    set
 }
 
 /// UTF-8, or else Latin-1.
@@ -153,8 +205,17 @@ mod tests {
     }
 
     #[test]
+    fn short_numbers_are_read_as_long_ones_are() {
+        let words = "0 -0 7. .1 -.3 0.004972 123456789012345 0.99999999999999 9007199254740993 0.30000000000000004 1e3";
+        for word in words.split(' ') {
+            let number = Tokens::new(format!("{word} ").as_bytes(), Source::default()).number().unwrap();
+            assert_eq!(number.to_bits(), word.parse::<f64>().unwrap().to_bits(), "{word}");
+        }
+    }
+
+    #[test]
     fn numbers_are_whole_words_and_finite() {
-        for bad in ["nan", "inf", "1e39", "1x", "1.2.3", "", "\"1\""] {
+        for bad in ["nan", "inf", "1e39", "1x", "1.2.3 ", "- ", ". ", "", "\"1\""] {
             assert!(Tokens::new(bad.as_bytes(), Source::default()).number().is_err(), "{bad}");
         }
     }

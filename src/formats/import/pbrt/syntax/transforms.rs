@@ -38,13 +38,17 @@ impl CurrentTransform {
         };
         let replaces = matches!(directive, b"Transform" | b"Identity");
         let changed = |old: DAffine3| if replaces { matrix } else { old * matrix };
-        if self.active != ActiveTimes::End {
-            self.value.start = changed(self.value.start);
+        let AnimatedTransform { start, end } = &mut self.value;
+        match self.active {
+            ActiveTimes::All if start == end => {
+                *start = changed(*start);
+                *end = *start;
+            }
+            ActiveTimes::All => [*start, *end] = [changed(*start), changed(*end)],
+            ActiveTimes::Start => *start = changed(*start),
+            ActiveTimes::End => *end = changed(*end),
         }
-        if self.active != ActiveTimes::Start {
-            self.value.end = changed(self.value.end);
-        }
-        if !self.value.start.as_affine3a().is_finite() || !self.value.end.as_affine3a().is_finite() {
+        if !start.as_affine3a().is_finite() || !end.as_affine3a().is_finite() {
             return Err(Error::malformed("the transform has grown too large"));
         }
         Ok(true)
