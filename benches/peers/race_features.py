@@ -92,10 +92,10 @@ def prepare(name: str, folder: Path, binary: str) -> Path:
     return file
 
 
-def faster_variant(job: Job) -> str:
+def faster_variant(peer: str, job: Job) -> str:
     """Which of Mitsuba's variants wins a short trial. That depends on the scene and on the CPU."""
     trial = replace(job, samples=TRIAL_SAMPLES)
-    return min(VARIANTS, key=lambda variant: runs.peer("mitsuba_twin", trial, 0, ["--variant", variant]).render_s)
+    return min(VARIANTS, key=lambda variant: runs.peer(peer, trial, 0, ["--variant", variant]).render_s)
 
 
 def agreement(ours: Side, theirs: Side) -> tuple[bool, str]:
@@ -123,7 +123,7 @@ def race_scene(name: str, folder: Path, args: argparse.Namespace) -> list[str]:
     """Races one scene, prints its figures, and returns what it failed."""
     feature, file = FEATURES[name], prepare(name, folder, args.raywright)
     job = Job(file, args.size or Stage.load(file).setting().size, args.samples, args.threads)
-    flags = ["--variant", faster_variant(job)] if feature.peer == "mitsuba" else []
+    flags = ["--variant", faster_variant("mitsuba_twin", job)] if feature.peer == "mitsuba" else []
     peer_runs, our_runs = [], []
     for seed in SEEDS:  # in turns, so that a busy spell does not fall on one renderer
         peer_runs.append(runs.peer(f"{feature.peer}_twin", job, seed, flags))

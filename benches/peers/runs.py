@@ -61,10 +61,10 @@ def peer(name: str, job: Job, seed: int, flags: Sequence[str] = ()) -> Run:
         return Run(_image(output, job), figures["samples"], figures["render_s"], *usage)
 
 
-def product(binary: str, job: Job, seed: int, accel: str | None = None) -> Run:
+def product(binary: str, job: Job, seed: int, accel: str | None = None, flags: Sequence[str] = ()) -> Run:
     with tempfile.TemporaryDirectory() as folder:
         output, stats = Path(folder, "out.exr"), Path(folder, "stats.json")
-        extra = ["--quiet", "--stats", str(stats), *(["--accel", accel] if accel else [])]
+        extra = ["--quiet", "--stats", str(stats), *(["--accel", accel] if accel else []), *flags]
         _, usage = _metered([binary, "render", *_arguments(job, seed, output), *extra])
         try:
             render_s = json.loads(stats.read_text())["seconds"]["render"]

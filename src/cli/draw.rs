@@ -116,7 +116,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
 
 impl Arguments {
     fn output(&self) -> PathBuf {
-        let named_after_scene = || Path::new(self.scene.file_name().unwrap_or_default()).with_extension("svg");
+        let named_after_scene = || raywright::formats::unpacked_name(&self.scene).with_extension("svg");
         self.output.clone().unwrap_or_else(named_after_scene)
     }
 

@@ -49,8 +49,11 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     if let Some(other) = parameters.iter().find(|it| it.as_parameter().is_none() || !import::takes_parameters(model)) {
         return Err(Error::invalid(format!("-D {other}: `init` sets only the parameters of a Mitsuba scene")));
     }
-    let default_output = || Path::new(model.file_name().unwrap_or_default()).with_extension("toml");
+    let default_output = || formats::unpacked_name(model).with_extension("toml");
     let output = arguments.output.clone().unwrap_or_else(default_output);
+    if model::is_model(&output) || import::is_foreign(&output) {
+        return Err(Error::file(&output, "a scene file is TOML, which this name does not suit"));
+    }
     starter::check_output(&output)?;
 
     let mut written = output.display().to_string();

@@ -2,7 +2,7 @@
 
 use super::json;
 use raywright::formats::image_file::Format;
-use raywright::formats::{check_writable, model, write_atomically};
+use raywright::formats::{check_writable, import, model, write_atomically};
 use raywright::{Error, Result};
 use serde_json::Value;
 use std::io::Write;
@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 /// a checkpoint.
 pub fn check_output(path: &Path) -> Result<()> {
     let is_scene = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
-    if is_scene || model::is_model(path) || Format::of(path).is_ok() {
+    if is_scene || import::is_foreign(path) || model::is_model(path) || Format::of(path).is_ok() {
         return Err(Error::file(path, "statistics are JSON, which this name does not suit"));
     }
     check_writable(path)

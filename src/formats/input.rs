@@ -48,7 +48,12 @@ pub fn resolve(folder: &Path, name: &str) -> PathBuf {
 
 /// The extension that says what a file holds, which is the one before any `.gz`.
 pub fn inner_extension(path: &Path) -> Option<&OsStr> {
-    if is_gzip(path) { Path::new(path.file_stem()?).extension() } else { path.extension() }
+    unpacked_name(path).extension()
+}
+
+/// A file's name without its folder, and without any `.gz`.
+pub fn unpacked_name(path: &Path) -> &Path {
+    Path::new(if is_gzip(path) { path.file_stem() } else { path.file_name() }.unwrap_or_default())
 }
 
 pub fn is_gzip(path: &Path) -> bool {

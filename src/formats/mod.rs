@@ -22,6 +22,7 @@ mod xml;
 
 pub use files::Files;
 pub use image_file::decode::decode_image;
+pub use input::unpacked_name;
 pub(crate) use output::{FileLock, check_not_checkpoint};
 pub use output::{
     FileSet, check_checkpoint_writable, check_distinct, check_extension, check_no_link, check_not_input,

@@ -2,7 +2,7 @@
 
 use super::region::Shard;
 use crate::formats::image_file::{self, Format};
-use crate::formats::{check_checkpoint_writable, check_not_input};
+use crate::formats::{check_checkpoint_writable, check_not_input, unpacked_name};
 use crate::{Error, Result};
 use bstr::{ByteSlice, ByteVec};
 use std::collections::HashSet;
@@ -15,7 +15,7 @@ pub fn scene_names(scenes: &[PathBuf]) -> Vec<PathBuf> {
     let mut take = |name: &Path| taken.insert(name.as_os_str().to_ascii_lowercase());
     let mut names = Vec::new();
     for scene in scenes {
-        names.push(first_numbered(scene.file_stem().unwrap_or_default().as_ref(), "", &mut take));
+        names.push(first_numbered(unpacked_name(scene).file_stem().unwrap_or_default().as_ref(), "", &mut take));
     }
     names
 }

@@ -54,3 +54,4 @@ pub(crate) use description::blackbody::{VISIBLE, observer, planck, xyz_to_rec709
 pub(crate) use description::color::parse_hex_color;
 pub(crate) use description::texture::channel_of;
 pub(crate) use description::transforms::{handedness, is_mirrored, keeping_sides, rank, thickened, turn};
+pub(crate) use studio::target::with_target;

@@ -54,7 +54,7 @@ impl RunObserver for ConsoleObserver<'_> {
     }
 
     fn can_resume_from(&self, checkpoint: &Path) {
-        let name = Path::new(self.source.file_stem().unwrap_or_default());
+        let name = Path::new(raywright::formats::unpacked_name(self.source).file_stem().unwrap_or_default());
         let scene_name = without_name(&self.options.scene_name, name);
         let outputs: Vec<_> = self.options.output_patterns.iter().map(|typed| with_name(typed, &scene_name)).collect();
         let command = CommandLine::raywright()

@@ -85,7 +85,7 @@ impl Group {
     }
 
     /// Takes a mesh into the group's space, in which a mirrored one keeps its outside. Its indices must be in range, and
-    /// any normals and texture coordinates must be one for each position.
+    /// any normals and texture coordinates must be one for each position. It may have no other attributes.
     pub fn add_triangles(&mut self, mut mesh: Mesh, matrix: DAffine3, material: Name, source: Source) {
         if mesh.triangles.is_empty() {
             return;

@@ -76,6 +76,8 @@ pub fn unwritable_parts(material: &Material) -> Vec<&'static str> {
     note(material.textures().any(is_on_second_uvs), "textures on a second set of UVs");
     note(material.textures().any(|texture| texture.bitmap().is_none()), "patterns or projected images");
     note(material.back.is_some(), "materials on the backs of faces");
+    note(material.is_beckmann(), "Beckmann's microfacets");
+    note(material.relief_shadowing, "the shadows of relief");
     note(material.medium.is_some(), "media");
     match &material.surface {
         Surface::Pbr(pbr) => {

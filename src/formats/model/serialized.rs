@@ -25,25 +25,39 @@ const IS_DOUBLE: u64 = 0x2000;
 
 pub fn load(path: &Path, files: &Files, options: &ModelOptions) -> Result<Scene> {
     files.note(path.to_owned());
-    let count = Archive::open(path)?.count;
-    let load_part = |part: u64| {
-        let mesh = Archive::open(path)?.read(part, path, files)?;
-        Ok(scene_of_mesh(path, mesh, vec![None]))
-    };
+    let mut archive = Archive::open(path)?;
+    let count = archive.count;
     match options.part {
         Some(part) if part >= count => {
             Err(Error::invalid(format!("there is no part {part}: the file has {count}, counted from 0")))
         }
-        Some(part) => load_part(part),
+        Some(part) => {
+            let (mesh, non_finite_faces) = archive.read(part)?;
+            check_faces_left(mesh.triangles.len(), non_finite_faces, path, files)?;
+            Ok(scene_of_mesh(path, mesh, vec![None]))
+        }
         None => {
-            let mut scene = Scene::default();
-            for part in parallel::map(count as usize, 1, |part| load_part(part as u64)) {
-                let children = vec![scene.absorb(part?)];
-                scene.place(Node { children, ..Node::default() });
-            }
-            Ok(scene)
+            archive.check_order()?;
+            load_all(path, count, files)
         }
     }
+}
+
+fn load_all(path: &Path, count: u64, files: &Files) -> Result<Scene> {
+    let mut scene = Scene::default();
+    let mut triangles = 0;
+    let mut non_finite_faces = 0;
+    for part in parallel::map(count as usize, 1, |part| Archive::open(path)?.read(part as u64)) {
+        let (mesh, left_out) = part?;
+        triangles += mesh.triangles.len();
+        non_finite_faces += left_out;
+        if !mesh.triangles.is_empty() {
+            let children = vec![scene.absorb(scene_of_mesh(path, mesh, vec![None]))];
+            scene.place(Node { children, ..Node::default() });
+        }
+    }
+    check_faces_left(triangles, non_finite_faces, path, files)?;
+    Ok(scene)
 }
 
 /// It reads no more than it is asked for, since a scene may take a thousand meshes from one file, each on its own.
@@ -66,11 +80,26 @@ impl Archive {
         Ok(Self { stream, has_names: version == 4, count, table_start, offset_bytes })
     }
 
-    fn read(mut self, part: u64, path: &Path, files: &Files) -> Result<Mesh> {
-        let start = read_integer(&mut self.stream, self.table_start + part * self.offset_bytes, self.offset_bytes)?;
+    fn start_of(&mut self, part: u64) -> Result<u64> {
+        read_integer(&mut self.stream, self.table_start + part * self.offset_bytes, self.offset_bytes)
+    }
+
+    /// A table that names one mesh many times would make a small file fill the memory.
+    fn check_order(&mut self) -> Result<()> {
+        for part in 1..self.count {
+            if self.start_of(part - 1)? >= self.start_of(part)? {
+                return Err(Error::malformed(format!("part {part} does not start after the one before it")));
+            }
+        }
+        Ok(())
+    }
+
+    /// A mesh, and the number of its faces that are left out for not being finite.
+    fn read(mut self, part: u64) -> Result<(Mesh, usize)> {
+        let start = self.start_of(part)?;
         read_version(&mut self.stream, start)?;
         let bytes = input::unpack(&mut ZlibDecoder::new(self.stream))?;
-        decode(Fields(&bytes), self.has_names, path, files)
+        decode(Fields(&bytes), self.has_names)
     }
 }
 
@@ -106,7 +135,7 @@ impl<'a> Fields<'a> {
     }
 }
 
-fn decode(mut fields: Fields, has_name: bool, path: &Path, files: &Files) -> Result<Mesh> {
+fn decode(mut fields: Fields, has_name: bool) -> Result<(Mesh, usize)> {
     let flags = u64::from(u32::from_le_bytes(fields.take(1)?[0]));
     if has_name {
         fields.take::<1>(memchr::memchr(0, fields.0).ok_or_else(truncated)? as u64 + 1)?;
@@ -139,7 +168,6 @@ fn decode(mut fields: Fields, has_name: bool, path: &Path, files: &Files) -> Res
     };
     let non_finite_faces = triangulator.non_finite_faces;
     triangulator.finish(&mut mesh, &positions);
-    check_faces_left(mesh.triangles.len(), non_finite_faces, path, files)?;
     set_used_positions(&mut mesh, positions);
-    Ok(mesh)
+    Ok((mesh, non_finite_faces))
 }

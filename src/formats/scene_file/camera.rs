@@ -6,7 +6,7 @@ use super::form::{Definitions, Form, Located, Raw, any_of};
 use super::key_frames::{CameraKeyTable, check_times};
 use super::table::{Keys, table};
 use super::values::{Angle, Choice, NonNegative, Number, Positive};
-use crate::scene::{Camera, CameraKey, Framing, Projection, Scene, Survey, View};
+use crate::scene::{Camera, CameraKey, Framing, Projection, Scene, Survey, View, with_target};
 use glam::DVec3;
 use serde_json::{Value as Json, json};
 
@@ -30,6 +30,8 @@ table! {
         from: DVec3,
         /// A point that it looks at. Default: the middle of the scene, and for a panorama one towards +Z.
         at: DVec3,
+        /// Instead of `at`, with `from`: the way that it looks. `at` is then as far ahead as what it sees.
+        direction: DVec3,
         /// The direction that is up in the picture. Default: [0, 1, 0].
         up: DVec3,
         /// Instead of `from`, the side to frame the scene from: a name, or [azimuth, elevation].
@@ -66,6 +68,13 @@ impl CameraTable {
         if keys.has("from") {
             keys.forbid("a camera with `from`", &["view"]);
         }
+        if keys.has("direction") {
+            keys.require("a camera with a `direction`", &["from"]);
+            keys.forbid("a camera with a `direction`", &["at"]);
+        }
+        if self.direction.is_some_and(|direction| direction.try_normalize().is_none()) {
+            keys.report("direction", "the camera's direction has no length");
+        }
         if let Some(from) = self.from
             && let Some(at) = self.at
         {
@@ -98,6 +107,16 @@ impl CameraTable {
 
     fn frames(&self) -> &[Located<CameraKeyTable>] {
         self.keys.as_deref().unwrap_or_default()
+    }
+
+    /// Turns a `direction` into an `at`.
+    pub fn find_target(&mut self, survey: &Survey) {
+        let Some((from, direction)) = self.from.zip(self.direction) else { return };
+        // A shorter step could be lost in rounding.
+        let ahead = from + direction.normalize() * from.length().max(1.0);
+        self.at = Some(ahead);
+        let camera = self.camera(&CameraKeyTable::default(), &Camera::looking(from, ahead));
+        self.at = Some(with_target(camera, survey.scene().settings.size, survey).at);
     }
 
     /// The camera that supplies whatever the table leaves out: a model's own, or else one that frames the scene.

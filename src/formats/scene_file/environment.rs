@@ -22,7 +22,7 @@ const NOON: f64 = 12.0;
 table! {
     /// Light from all around: one of `color`, `image` and `preset`, or a physical sky by `sun` or by place and time.
     EnvironmentTable checked by check {
-        /// One radiance in all directions.
+        /// One radiance in all directions, or a factor on an `image`.
         color: Color,
         /// In kelvin: the colour of a black body, which multiplies `color`.
         temperature: Temperature,
@@ -70,12 +70,13 @@ pub fn load(table: &Located<EnvironmentTable>, files: &Files) -> Result<Surround
     let Located { value: table, location } = table;
     let mut sun = None;
     let sky = if let Some(path) = &table.image {
-        let lay_out = |image| table.layout.unwrap_or_default().sky(image, table.linear_part());
+        let lay_out =
+            |image| table.layout.unwrap_or_default().sky(image, table.linear_part(), table.color.unwrap_or(Vec3::ONE));
         files.image(&path.value).and_then(lay_out).map_err(|error| path.location.blame(error))?
     } else if let Some(daylight) = table.daylight() {
         sun = table.placed(daylight.sun().map_err(|error| location.blame(error))?);
         let turn = |sky| match sky {
-            Sky::Image(image) => SkyLayout::Equirectangular.sky(image, table.linear_part()),
+            Sky::Image(image) => SkyLayout::Equirectangular.sky(image, table.linear_part(), Vec3::ONE),
             even => Ok(even),
         };
         daylight.sky().and_then(turn).map_err(|error| location.blame(error))?
@@ -97,7 +98,7 @@ impl EnvironmentTable {
             keys.allow_only(owner, &Self::keys(), &[COMMON, own, air]);
         };
         if keys.has("image") {
-            allow(keys, "an environment with an `image`", &["image", "layout", "matrix"], &[]);
+            allow(keys, "an environment with an `image`", &["image", "layout", "matrix", "color"], &[]);
         } else if keys.has("preset") {
             allow(keys, "an environment with a `preset`", &["preset"], &[]);
         } else if keys.has("sun") {

@@ -104,13 +104,14 @@ pub fn examine(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadFailure
 
 /// A scene of pbrt's or Mitsuba's, as one of ours. Its parameters are taken out of the overrides.
 fn translate(path: &Path, options: &mut LoadOptions, files: &Files, context: &mut ParseContext) -> Result<SceneText> {
+    if options.up != Up::Y {
+        return Err(Error::invalid("--up is for models: this scene says itself which way is up").in_file(path));
+    }
     let takes_parameters = import::takes_parameters(path);
     let is_parameter = |change: &mut Override| takes_parameters && change.as_parameter().is_some();
     let given: Vec<Override> = options.overrides.extract_if(.., is_parameter).collect();
     let parameters: Vec<_> = given.iter().filter_map(Override::as_parameter).collect();
     let translation = import::translate(path, &parameters, files)?;
-    // Its own matrices say which way is up.
-    options.up = Up::Y;
 
     // No file on disk can lie below another file.
     let folder = path.file_name().unwrap_or_default().to_string_lossy();
@@ -167,8 +168,9 @@ fn build(
         let warning = Error::malformed("there is nothing to see: `[world]` leads to no visible mesh");
         files.warn(warning.in_file(text.path()));
     }
-    match &document.camera {
+    match &mut document.camera {
         Some(table) => {
+            table.value.find_target(&survey);
             let base = table.value.base(model_camera, &survey);
             camera::set_up(&mut scene, table, base, context)?;
         }

@@ -90,7 +90,12 @@ impl SceneText {
         let line_end = line_ends.get(lines_before).copied().unwrap_or(self.text.len());
         let line = lines_before + 1;
         if let Some(origins) = &self.origins {
-            return origins.blame(line, Error::of_kind(error.kind(), error));
+            // The reader never sees this text, so the key is all that tells which value is meant.
+            let before =
+                self.text[line_start..start].strip_suffix(" = ").filter(|_| error.kind() == ErrorKind::Malformed);
+            let key = before.and_then(|text| text.rsplit(' ').next()).filter(|_| error.path().is_none());
+            let message = key.map_or_else(|| error.to_string(), |key| format!("for our `{key}`, {error}"));
+            return origins.blame(line, Error::of_kind(error.kind(), message));
         }
 
         let shown_start = self.text.floor_char_boundary(line_start.max(start.saturating_sub(EXCERPT_REACH)));

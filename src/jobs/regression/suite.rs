@@ -1,5 +1,6 @@
 //! Finding the scenes of a folder, and their references.
 
+use crate::formats::import;
 use crate::{Error, Result};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -48,13 +49,14 @@ impl Suite {
         let picked: Vec<_> = picked.iter().map(|name| name.strip_suffix(SCENE_SUFFIX).unwrap_or(name)).collect();
 
         let files = visible_files(folder)?;
-        let mut cases = cases_among(&files);
+        let mut cases = cases_among(&files, &picked);
         if cases.is_empty() {
             return Err(Error::invalid("there are no scene files (NAME.toml) here").in_file(path));
         }
         let is_scene = |name: &str| cases.iter().any(|case| case.name == name);
         if let Some(unknown) = picked.iter().find(|name| !is_scene(name)) {
-            return Err(Error::invalid(format!("there is no scene `{unknown}{SCENE_SUFFIX}` here")).in_file(path));
+            let suffix = if import::is_foreign(Path::new(unknown)) { "" } else { SCENE_SUFFIX };
+            return Err(Error::invalid(format!("there is no scene `{unknown}{suffix}` here")).in_file(path));
         }
         if picked.is_empty() {
             let is_orphan = |file: &PathBuf| name_before(REFERENCE_SUFFIX, file).is_some_and(|name| !is_scene(&name));
@@ -66,17 +68,27 @@ impl Suite {
     }
 }
 
-/// A case for each scene among the files of a folder.
-fn cases_among(files: &[PathBuf]) -> Vec<Case> {
-    let scene_count = files.iter().filter(|file| name_before(SCENE_SUFFIX, file).is_some()).count();
-    let false_alarm_rate = FALSE_ALARMS_PER_RUN / scene_count as f64;
+/// A case for each scene among the files of a folder. A file of pbrt's or Mitsuba's may be a mere part of a scene, so
+/// it counts only if it is picked or has a reference.
+fn cases_among(files: &[PathBuf], picked: &[&str]) -> Vec<Case> {
     let mut cases = Vec::new();
     for file in files {
-        if let Some(name) = name_before(SCENE_SUFFIX, file) {
-            let reference = file.with_extension(&REFERENCE_SUFFIX[1..]);
-            cases.push(Case { name, scene: file.clone(), reference, false_alarm_rate });
+        let own_name = name_before(SCENE_SUFFIX, file);
+        let is_own = own_name.is_some();
+        let Some(name) = own_name.or_else(|| name_before("", file).filter(|_| import::is_foreign(file))) else {
+            continue;
+        };
+        let reference = if is_own {
+            file.with_extension(&REFERENCE_SUFFIX[1..])
+        } else {
+            file.with_added_extension(&REFERENCE_SUFFIX[1..])
+        };
+        if is_own || picked.contains(&name.as_str()) || files.binary_search(&reference).is_ok() {
+            cases.push(Case { name, scene: file.clone(), reference, false_alarm_rate: FALSE_ALARMS_PER_RUN });
         }
     }
+    let count = cases.len() as f64;
+    cases.iter_mut().for_each(|case| case.false_alarm_rate /= count);
     cases
 }
 

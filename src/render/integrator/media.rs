@@ -12,6 +12,15 @@ use glam::Vec3;
 
 /// Upwards, to find the surface of a liquid, and askew, to miss the edges of tidy models.
 const WAY_OUT: Vec3 = Vec3::new(0.0137, 1.0, 0.0291);
+/// A sheet that bounds a medium may also stand upright, or lie below. These are all but level, since lamps hang near
+/// ceilings.
+const WAYS_TO_SHEETS: [Vec3; 5] = [
+    Vec3::new(1.0, -0.0029, 0.0013),
+    Vec3::new(-1.0, -0.0029, 0.0013),
+    Vec3::new(0.0013, -0.0029, 1.0),
+    Vec3::new(0.0013, -0.0029, -1.0),
+    Vec3::new(0.0137, -1.0, 0.0291),
+];
 /// The most faces that are counted on the way out.
 const MOST_FACES: usize = 1024;
 /// A camera that rests is asked at so many steps of the shutter whether a solid has come over it.
@@ -100,7 +109,38 @@ impl<'a> MediumTracker<'a> {
             }
             stack
         };
-        faces.iter().zip(&self.first_opaque_hits).enumerate().map(stack_at_start).collect()
+        let mut found: Vec<u32> = faces.iter().zip(&self.first_opaque_hits).enumerate().map(stack_at_start).collect();
+        if scene.materials.any_is_invisible {
+            for way in WAYS_TO_SHEETS {
+                self.enter_sheets(scene, tracer, stacks, times, way, &mut found);
+            }
+        }
+        found
+    }
+
+    /// Puts the starts that are in the air, and see the back of an invisible sheet along some way, into its medium.
+    fn enter_sheets(
+        &mut self,
+        scene: &'a PreparedScene<'a>,
+        tracer: &mut Tracer,
+        stacks: &mut MediumStacks,
+        times: &[f32],
+        way: Vec3,
+        found: &mut [u32],
+    ) {
+        self.ways_out.iter_mut().for_each(|ray| ray.direction = way);
+        let batch = RayBatch::new(Query::Closest, &self.ways_out, &mut self.first_opaque_hits);
+        tracer.run(RayBatch { filter: Some(&|_, hit| !scene.transmits(hit)), times, ..batch });
+        for (index, (stack, hit)) in found.iter_mut().zip(&self.first_opaque_hits).enumerate() {
+            if *stack != MediumStacks::AIR || !hit.is_hit() || !scene.flags_at(hit).is_invisible {
+                continue;
+            }
+            let placement = self.cache.get(&scene.placements, hit.path, Track::time_of(times, index));
+            if let Some(face) = scene.boundary(placement, hit, -way).filter(|face| face.shell.closure == Closure::Open)
+            {
+                *stack = stacks.cross(stack, &[face], None).beyond;
+            }
+        }
     }
 
     /// Fills in `classified.crossings` for the rays that have met glass.

@@ -20,7 +20,6 @@ use glam::Vec3;
 /// From this step on, a walk is deep enough for longer steps to diffuse light alike. They double every so many.
 const FIRST_LONG_STEP: u32 = 64;
 const STEPS_PER_DOUBLING: u32 = 32;
-/// A walk that is longer has left its solid through a hole, or never had one. It comes out where it went in.
 const MOST_STEPS: u32 = 512;
 /// A walk that has less than this share of its light left goes on by chance.
 const ROULETTE_WEIGHT: f32 = 0.3;
@@ -70,6 +69,17 @@ impl<'a, 'b> Walker<'a, 'b> {
                 walks.weight = walks.weight * free_flight.weight(t, !Mask::from_bitmask(simd, hits));
 
                 let mut goes_on = block.mask(simd);
+                // A walk that is lost stays so, and asking at every step would cost too much.
+                if step.is_power_of_two() {
+                    let ends = rays.origin + rays.direction * t;
+                    for lane in Bits(goes_on.to_bitmask() & !hits).map(|lane| lane % LANES) {
+                        let walk = &queue.payloads()[first + lane];
+                        if entries[walk.entry as usize].has_lost(ends.lane(lane)) {
+                            bring_back(walk, entries, next_paths);
+                            goes_on.set(lane, false);
+                        }
+                    }
+                }
                 let mut normal = Vectors::splat(simd, Vec3::ZERO);
                 for lane in Bits(hits).map(|lane| lane % LANES) {
                     let (ray, hit) = (queue.rays()[first + lane], self.hits[first + lane]);
@@ -94,10 +104,7 @@ impl<'a, 'b> Walker<'a, 'b> {
             }
             std::mem::swap(queue, next_queue);
         }
-        for walk in queue.payloads() {
-            let Entry { path, way_back, color, .. } = entries[walk.entry as usize];
-            next_paths.push_one(way_back, PathState { throughput: path.throughput * walk.weight * color, ..path });
-        }
+        queue.payloads().iter().for_each(|walk| bring_back(walk, entries, next_paths));
         queue.clear();
         entries.clear();
         self.ray_count
@@ -160,6 +167,12 @@ impl<'a, 'b> Walker<'a, 'b> {
         };
         Obstacle { normal: outwards * -outwards.dot(ray.direction).signum(), color }
     }
+}
+
+/// A walk that has left through a hole, or has no solid at all, comes out where it went in, as from a matte surface.
+fn bring_back(walk: &Walk, entries: &[Entry], next_paths: &mut RayQueue<PathState>) {
+    let Entry { path, way_back, color, .. } = entries[walk.entry as usize];
+    next_paths.push_one(way_back, PathState { throughput: path.throughput * walk.weight * color, ..path });
 }
 
 /// What turns a walk back, as a matte surface does.

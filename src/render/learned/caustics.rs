@@ -23,6 +23,9 @@ pub(crate) struct Caustics {
 }
 
 impl Caustics {
+    /// A medium counts as a receiver with this pdf. Photons blur more there, so they take only much brighter lights.
+    pub const MEDIUM_PDF: f32 = 10.0;
+
     /// The photons' share of light of some [`brightness`], where the surface that receives it samples its direction
     /// with some pdf. A glossy surface finds more by itself.
     #[inline(always)]

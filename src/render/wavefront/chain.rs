@@ -22,6 +22,8 @@ pub(crate) mod history {
     pub const IS_MONOCHROME: u32 = 8;
     /// Its ray is the last of a walk beneath a surface.
     pub const IS_BENEATH: u32 = 16;
+    /// It has met only polished glass and mirrors since a medium scattered it. With any of those, it is a caustic too.
+    pub const IS_FROM_MEDIUM: u32 = 32;
 }
 
 /// The lanes that have any of some bits.

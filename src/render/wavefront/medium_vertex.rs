@@ -1,7 +1,7 @@
 //! The ends of sixteen paths in a medium, and what they do with light.
 //!
 //! They are no [receivers](super::chain): scattered rays find all the light beyond glass that they can. Photons bring
-//! only that of suns and points, by way of polished glass and mirrors.
+//! only that of suns, points and tiny lamps, by way of polished glass and mirrors.
 
 use super::block::Block;
 use super::chain::history;
@@ -159,7 +159,7 @@ impl<'a, S: Simd> MediumVertex<'a, S> {
             depth: self.paths.depth + 1,
             bounces: self.paths.has_free_events(&context.settings).select(self.paths.bounces, self.paths.bounces + 1),
             sees_background: Mask::splat(simd, false),
-            history: self.paths.history & history::IS_MONOCHROME,
+            history: self.paths.history & history::IS_MONOCHROME | history::IS_FROM_MEDIUM,
             ..self.paths
         };
         let none = Mask::splat(simd, false);

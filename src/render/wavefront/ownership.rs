@@ -7,6 +7,7 @@ use super::path::PathStateLanes;
 use crate::math::Vectors;
 use crate::math::lanes::{Floats, only, saturate};
 use crate::math::record::Record;
+use crate::render::learned::Caustics;
 use crate::render::sampling::power_heuristic;
 use fearless_simd::prelude::*;
 
@@ -61,7 +62,9 @@ impl<S: Simd> ChainLanes<S> {
         let mut if_straight = only(straightness.simd_gt(0.0), power_heuristic(self.pdf, light.pdf));
         let mut if_bent = power_heuristic(paths.pdf, light.pdf);
         if let Some(caustics) = &hits.batch.context.learned.caustics {
-            let of_photons = caustics.share(light.brightness, self.receiver_pdf);
+            let medium_pdf = Floats::splat(self.pdf.simd, Caustics::MEDIUM_PDF);
+            let receiver_pdf = has(paths.history, history::IS_FROM_MEDIUM).select(medium_pdf, self.receiver_pdf);
+            let of_photons = caustics.share(light.brightness, receiver_pdf);
             if_straight *= 1.0 - only(has(self.history, history::IS_CAUSTIC), of_photons);
             if_bent *= 1.0 - only(has(paths.history, history::IS_CAUSTIC), of_photons);
         }

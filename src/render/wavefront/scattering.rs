@@ -141,6 +141,8 @@ impl<S: Simd> Vertex<'_, S> {
         let caustic =
             has(before, history::HAS_RECEIVER).select(bits(history::HAS_RECEIVER | history::IS_CAUSTIC), bits(0));
         let mut next = (self.is_receiver() & !is_delta).select(bits(history::HAS_RECEIVER), caustic | straight);
+        let stays_polished = has(before, history::IS_FROM_MEDIUM) & is_delta & self.is_specular;
+        next |= stays_polished.select(bits(history::IS_FROM_MEDIUM | history::IS_CAUSTIC), bits(0));
         // No photon is gathered on a fibre, nor from behind a leaf, so the path must find all light there by itself.
         if self.flags.is_fibre {
             next = bits(0);

@@ -150,7 +150,10 @@ impl<'a, S: Simd> Vertex<'a, S> {
         }
         let PhotonLanes { wi, weight, brightness, bounces } = Photon::gather(simd, |lane| &photons[lane]);
         let bsdf = self.bsdf.eval(self.frame.to_local(wi));
-        let radiance = self.paths.throughput * bsdf.value * weight * caustics.share(brightness, bsdf.pdf);
+        let mut radiance = self.paths.throughput * bsdf.value * weight * caustics.share(brightness, bsdf.pdf);
+        if context.scene.materials.any_has_relief_shadowing {
+            radiance = radiance * unshadowed_share(simd, self.hits, self.surface, wi);
+        }
         let is_within_bounces = (self.paths.bounces + bounces).simd_lt(context.settings.bounces);
         let is_lit = is_within_bounces & radiance.sum().simd_gt(0.0) & radiance.sum().simd_lt(f32::INFINITY);
 

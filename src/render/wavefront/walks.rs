@@ -11,12 +11,13 @@ use crate::math::Vectors;
 use crate::math::lanes::{Bits, Floats, Ints, LANES, Mask, saturate};
 use crate::math::record::{Record, record};
 use crate::render::medium::FreeFlight;
+use crate::render::prepared::{Placement, PreparedScene};
 use crate::render::sampling::Dimension;
 use crate::render::sampling::hash::{mix_lanes, to_uniform};
 use crate::scene::Surface;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use glam::Vec3;
+use glam::{Affine3A, Vec3, Vec3A};
 
 /// No colour's distance counts as less than this share of the longest.
 const SHORTEST_DISTANCE: f32 = 1e-3;
@@ -24,6 +25,7 @@ const SHORTEST_DISTANCE: f32 = 1e-3;
 const LEAST_OFFSETS: f32 = 16.0;
 /// A black solid still scatters this share, so that distances can be drawn by scattering.
 const LEAST_ALBEDO: f32 = 1e-4;
+const BOX_MARGIN: f32 = 1e-4;
 
 record! {
     #[repr(align(64))]
@@ -46,6 +48,26 @@ pub(crate) struct Entry {
     /// From where it went in back to the surface, whose colour this is.
     pub way_back: Ray,
     pub color: Vec3,
+    /// From the accelerator's space to one in which the box around its mesh spans -1 to 1.
+    to_box: Affine3A,
+}
+
+impl Entry {
+    /// Whether a point is outside the box around its mesh, and so surely not in its solid.
+    #[inline]
+    pub fn has_lost(&self, point: Vec3) -> bool {
+        self.to_box.transform_point3a(point.into()).abs().cmpgt(Vec3A::ONE).any()
+    }
+}
+
+/// The box is widened by a share of its size, and of its distance from the origin, to cover rounding.
+fn to_box(scene: &PreparedScene, placement: &Placement) -> Affine3A {
+    let bounds = scene.world.survey().mesh_bounds(placement.inherited.mesh);
+    let center = (bounds.center() - placement.stored.mesh.origin).as_vec3();
+    let half_size = (0.5 * bounds.size()).as_vec3();
+    let to_mesh = placement.transform.affine().inverse();
+    let margin = BOX_MARGIN * (half_size + center.abs() + Vec3::from(to_mesh.translation.abs())).max_element();
+    Affine3A::from_scale((half_size + margin).recip()) * Affine3A::from_translation(-center) * to_mesh
 }
 
 /// Those of one round.
@@ -89,6 +111,7 @@ impl Walks {
                 instance: hits.hit(lane).path,
                 way_back: Ray { tmax: least_distance[lane], ..outwards },
                 color: color.lane(lane),
+                to_box: to_box(hits.batch.scene, hits.placement(lane)),
             });
         }
         let albedo = Vectors::new(single_albedo(color.x), single_albedo(color.y), single_albedo(color.z));

@@ -27,28 +27,31 @@ pub enum SkyLayout {
 }
 
 impl SkyLayout {
-    /// The sky of an image in this layout, under a matrix from its own space to the scene's. Unless that changes
-    /// nothing, the image is resampled.
-    pub fn sky(self, image: Arc<Bitmap>, to_scene: DMat3) -> Result<Sky> {
-        if self == Self::Equirectangular && to_scene == DMat3::IDENTITY {
+    /// The sky of an image in this layout, under a matrix from its own space to the scene's, and times a colour. Unless
+    /// those change nothing, the image is resampled.
+    pub fn sky(self, image: Arc<Bitmap>, to_scene: DMat3, tint: Vec3) -> Result<Sky> {
+        if self == Self::Equirectangular && to_scene == DMat3::IDENTITY && tint == Vec3::ONE {
             return Ok(Sky::Image(image));
         }
         let UVec2 { x: width, y: height } = image.size();
         if self == Self::EqualArea && width != height {
             return Err(Error::malformed(format!("an equal-area image must be square, and not {width} by {height}")));
         }
-        let rows = height.max(width / 2).max(LEAST_ROWS);
+        // A narrow image gets no more than a few times the texels that it has.
+        let most_rows = 2 * (u64::from(width) * u64::from(height)).isqrt() as u32;
+        let rows = height.max(width / 2).min(most_rows).max(LEAST_ROWS);
         let texels = 2 * u64::from(rows).pow(2);
         limits::TEXTURE_PIXELS.check(texels)?;
         check_memory(texels * size_of::<Vec3>() as u64)?;
 
         let across = if self == Self::Equirectangular { Wrap::Repeat } else { Wrap::Clamp };
         let texture = Texture { wrap: [across, Wrap::Clamp], ..Texture::new(image) };
-        Ok(Sky::Image(Arc::new(self.resample(&texture, to_scene.inverse().as_mat3(), rows))))
+        Ok(Sky::Image(Arc::new(self.resample(&texture, to_scene.inverse().as_mat3(), tint, rows))))
     }
 
-    fn resample(self, texture: &Texture, to_image: Mat3, rows: u32) -> Bitmap {
+    fn resample(self, texture: &Texture, to_image: Mat3, tint: Vec3, rows: u32) -> Bitmap {
         let steps = if rows <= MOST_SUPERSAMPLED_ROWS { 2 } else { 1 };
+        let weight = tint / (steps * steps) as f32;
         let sin_cos = |step: u32| libm::sincosf((step as f32 + 0.5) * PI / (rows * steps) as f32);
         let meridians: Vec<_> = (0..2 * rows * steps).map(sin_cos).collect();
         let mut image = image::Rgb32FImage::new(2 * rows, rows);
@@ -59,7 +62,7 @@ impl SkyLayout {
                     for (sin_phi, cos_phi) in meridians {
                         let direction = to_image * Vec3::new(sin_phi * sin_theta, cos_theta, -cos_phi * sin_theta);
                         let place = self.place_of(direction.normalize_or(Vec3::Y));
-                        *texel += texture.color(place).truncate() / (steps * steps) as f32;
+                        *texel += texture.color(place).truncate() * weight;
                     }
                 }
             }
@@ -107,7 +110,9 @@ mod tests {
     fn a_turned_sky_is_bright_where_its_top_has_gone() {
         let image = Bitmap::from_fn(UVec2::new(16, 8), |_, row| Vec3::splat(f32::from(row < 2)));
         let top_to_x = DMat3::from_cols_array(&[0.0, -1.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0]);
-        let Ok(Sky::Image(turned)) = SkyLayout::Equirectangular.sky(Arc::new(image), top_to_x) else { panic!() };
+        let Ok(Sky::Image(turned)) = SkyLayout::Equirectangular.sky(Arc::new(image), top_to_x, Vec3::ONE) else {
+            panic!()
+        };
         let at = |column, row| turned.color(column, row).x;
         assert_eq!([at(128, 128), at(384, 128), at(128, 0)], [1.0, 0.0, 0.0]);
     }

@@ -71,7 +71,10 @@ impl Studio {
         let mut subject = LazyCell::new(|| Subject::of(&survey));
         let framing = Framing { view: self.view, turns: self.turns, ..Framing::default() };
         let kept_camera = scene.camera.filter(|_| self.view.is_none());
-        let camera = kept_camera.unwrap_or_else(|| framing.camera_for(&mut subject, scene.settings.size));
+        // A scene in left-handed space stays so from any side.
+        let is_mirrored = scene.camera.is_some_and(|camera| camera.is_mirrored);
+        let framed = || Camera { is_mirrored, ..framing.camera_for(&mut subject, scene.settings.size) };
+        let camera = kept_camera.unwrap_or_else(framed);
         let ground = if is_bare_model { ground(&subject, &camera) } else { None };
         drop(subject);
 

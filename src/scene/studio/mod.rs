@@ -2,3 +2,4 @@
 
 pub(super) mod framing;
 pub(super) mod furnish;
+pub(super) mod target;

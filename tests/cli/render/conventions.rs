@@ -205,3 +205,24 @@ fn a_matrix_turns_a_physical_sky_with_its_sun() {
     assert_near(shot(z_up, z_up, Vec3::Z), upright, 0.02, "turned");
     assert!(shot("sun_strength = 0", "", Vec3::Y) < 0.3 * upright);
 }
+
+#[test]
+fn a_camera_with_a_direction_has_its_target_at_what_it_sees() {
+    let camera = "[camera]; from = [0, 0, 9]; direction = [0, 0, -0.1]";
+    let scene = load_in(&Sandbox::new(), &[camera, "[world]; mesh = 'box'; translate = [0, 0, 2]"]);
+    assert!(scene.camera.unwrap().at.abs_diff_eq(glam::DVec3::new(0.0, 0.0, 2.0), 1e-9));
+}
+
+#[test]
+fn a_foreign_scene_is_tested_once_it_is_named_and_is_never_overwritten() {
+    let sandbox = Sandbox::new();
+    let scene = "Film \"rgb\" \"integer xresolution\" 8 \"integer yresolution\" 8\nWorldBegin\nInclude \"part.pbrt\"\n";
+    sandbox.write("a.pbrt", scene).write("part.pbrt", "LightSource \"infinite\"\nTranslate 0 0 5\nShape \"sphere\"\n");
+    sandbox.run(&["test", "a.pbrt", "--update"]);
+    sandbox.run(&["test", "."]);
+    sandbox
+        .write("part.pbrt", "LightSource \"infinite\"\nTranslate 0 0 3\nShape \"sphere\"\n")
+        .expect(1, &["test", "."]);
+    sandbox.expect(2, &["render", "--stats", "a.pbrt", "part.pbrt"]);
+    assert_eq!(sandbox.read("a.pbrt"), scene.as_bytes());
+}

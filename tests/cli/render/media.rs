@@ -246,7 +246,9 @@ fn light_reaches_a_medium_behind_glass() {
     let expected = entering * albedo / (4.0 * PI * (1.0 + refracted_cosine)) * 0.96 / 2.25;
     // Photons carry this light, and their noise is about 2% here.
     let far_point = "[[lights]]; type = 'point'; position = [-86.6025, 50, 0]; intensity = 62832";
-    for light in [SUN, far_point] {
+    let far_lamp =
+        made_of("bulb", "color = 0; emission = 80000", "sphere", "scale = 0.5; translate = [-86.6025, 50, 0]");
+    for light in [SUN, far_point, &far_lamp] {
         assert_near(render(&[&settings(16, 64, 8), &from_above(1.0), light, &pool]).mean(), expected, 0.07, light);
     }
 }
@@ -270,4 +272,27 @@ fn coloured_glass_dims_what_its_medium_scatters() {
             render(&[&settings(8, 256, 64), &from_above(1.0), WHITE_SKY, &block]).mean()
         });
     assert_near(apart, as_one, 0.03, "absorption");
+}
+
+#[test]
+fn a_lamp_behind_an_upright_sheet_sends_its_photons_through_the_medium() {
+    let lamp = "[[lights]]; type = 'point'; position = [0, 1, 0]; intensity = 3";
+    let mirror =
+        made_of("mirror", "type = 'metal'; color = 1", "plane", "rotate = [0, 0, 90]; translate = [0.5, 1, 0]");
+    let ink = "type = 'invisible'; medium = { density = 1, color = 0 }";
+    let [behind_sheet, in_box] =
+        [("plane", "scale = 9; rotate = [90, 0, 0]; translate = [0, 0, 2]"), ("box", "scale = 3")].map(
+            |(mesh, keys)| {
+                render(&[
+                    &settings(16, 64, 2),
+                    &from_above(0.2),
+                    lamp,
+                    FLOOR,
+                    &mirror,
+                    &made_of("ink", ink, mesh, keys),
+                ])
+            },
+        );
+    // The camera is 2 above the box.
+    assert_near(behind_sheet.mean(), in_box.mean() * (-2.0_f32).exp(), 0.05, "behind a sheet");
 }

@@ -66,3 +66,13 @@ fn a_walk_leaves_the_mist_that_it_has_come_from() {
     });
     assert_near(far, near, 0.01, "in a larger scene");
 }
+
+#[test]
+fn an_open_sheet_is_matte_and_has_its_colour() {
+    let color = vec3(1.0, 0.9, 0.4);
+    for distance in [0.01, 10.0] {
+        let sheet = wax(&format!("color = {color}; ior = 1; distance = {distance}"), "plane", "rotate = [20, 30, 0]");
+        let found = render(&[&settings(8, 64, 8), &from_above(1.0), WHITE_SKY, &sheet]).mean_color();
+        assert!(found.abs_diff_eq(color, 0.02), "{distance}: {found}");
+    }
+}

@@ -2,8 +2,8 @@
 
 use super::{Launch, PhotonWave};
 use crate::math::Vectors;
-use crate::math::lanes::LANES;
-use crate::render::learned::{Landing, Photon, Sheet, Site};
+use crate::math::lanes::{Floats, LANES};
+use crate::render::learned::{Caustics, Landing, Photon, Sheet, Site};
 use crate::render::wavefront::{Beam, Block, HitBatch, HitBlock, MediumEvents};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -29,6 +29,7 @@ impl PhotonWave<'_> {
     #[simd]
     pub(super) fn land_in_media<S: Simd>(&self, simd: S, batch: &HitBatch, landings: &mut Vec<Landing>) {
         let MediumEvents { collisions, beams, .. } = batch.medium_events;
+        let Some(caustics) = &batch.context.learned.caustics else { return };
         let mut arrivals = Vec::new();
         let mut is_beam = vec![false; if beams.is_empty() { 0 } else { batch.paths.len() }];
         for &Beam { flight, sigma_t, ray, .. } in beams.iter().filter(|beam| beam.starts_at_surface) {
@@ -52,13 +53,15 @@ impl PhotonWave<'_> {
                 let Arrival { ray, position, beam_length, .. } = arrivals[lane.min(arrivals.len() - 1)];
                 position + batch.rays[ray as usize].direction * (0.5 * beam_length)
             };
-            let share = self.share_at(&hits, &paths, Vectors::from_fn(simd, middle));
+            let brightness = Floats::from_fn(simd, |lane| self.launches[paths.slot[lane] as usize].brightness);
+            let share = self.share_at(&hits, &paths, Vectors::from_fn(simd, middle))
+                * caustics.share(brightness, Floats::splat(simd, Caustics::MEDIUM_PDF));
             for (lane, &Arrival { ray, position, normal, weight, beam_length }) in arrivals.iter().enumerate() {
                 let slot = paths.slot[lane] as usize;
                 let Launch { flux, brightness, .. } = self.launches[slot];
                 let is_polished = hits.path(lane).is_delta() && batch.chains[slot].depth == 0;
                 let weight = weight * flux * share[lane];
-                if brightness == f32::INFINITY && is_polished && weight.element_sum().is_normal() {
+                if is_polished && weight.element_sum().is_normal() {
                     let wi = -batch.rays[ray as usize].direction;
                     let photon =
                         Photon { wi, weight, brightness, bounces: paths.bounces[lane].max(1), ..Default::default() };

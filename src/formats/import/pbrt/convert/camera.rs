@@ -42,7 +42,9 @@ impl Converter<'_, '_> {
         };
         let turned = |matrix: DAffine3| matrix * DAffine3::from_mat3(axes);
         let transform = AnimatedTransform { start: turned(camera.transform.start), end: turned(camera.transform.end) };
-        set_pose(&mut table, transform.start);
+        table.set("from", transform.start.translation);
+        table.set("direction", transform.start.z_axis.normalize());
+        table.set("up", transform.start.y_axis.normalize());
         if transform.start.matrix3.determinant() > 0.0 {
             table.set("mirror", true);
         }

@@ -56,15 +56,16 @@ impl Converter<'_, '_> {
         let given = &light.parameters;
         given.ignore(&["samples", "nsamples"]);
         let scale = self.color_or(light, "scale", given.number_or("scale", 1.0))?;
-        let tint = self.color_or(light, "L", 1.0)? * scale;
-        let mut strength = luminance(tint).max(0.0);
-        if (self.white_balance * tint - strength).abs().max_element() > 0.02 * strength {
-            self.warn(light.source, "a sky's image keeps its own colours, with no tint or white balance");
-        }
+        let tint = cut(self.white_balance * (self.color_or(light, "L", 1.0)? * scale));
+        let mut strength = luminance(tint);
+        let hue = tint / strength;
         if let Some(illuminance) = given.number("illuminance").filter(|&lux| lux > 0.0) {
             strength *= illuminance / upward_illuminance(&*self.image(name, light)?).max(1e-12);
         }
-        let table = table! { "image" => Value::File(name.into()), "strength" => strength };
+        let mut table = table! { "image" => Value::File(name.into()), "strength" => strength };
+        if (hue - 1.0).abs().cmpgt(DVec3::splat(1e-3)).any() {
+            table.set("color", hue);
+        }
         let to_world = light.transform.start.matrix3;
         if !given.has("mapname") {
             return Ok(table.with("layout", "equal-area").placed(DAffine3::from_mat3(to_world)));
