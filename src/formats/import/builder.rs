@@ -1,6 +1,5 @@
 //! Collects the tables of the scene file that an importer writes.
 
-use super::group::{Group, GroupContents};
 use super::sources::{Source, Sources};
 use super::translation::{Entry, Section, Translation};
 use super::value::{Table, Value, table};
@@ -50,6 +49,12 @@ impl Name {
     }
 }
 
+/// The nodes and lights within a node, or in the world.
+pub struct Contents {
+    pub children: Vec<Entry>,
+    pub lights: Vec<Entry>,
+}
+
 pub struct SceneBuilder<'a> {
     pub sources: Sources<'a>,
     settings: BTreeMap<Setting, Entry>,
@@ -90,9 +95,8 @@ impl<'a> SceneBuilder<'a> {
         self.share(Kind::Mesh, hint, Entry { table, source })
     }
 
-    /// A node that others may have as a child.
-    pub fn node(&mut self, hint: &str, group: Group, source: Source) -> Name {
-        let GroupContents { children, lights } = group.finish(self);
+    pub fn node(&mut self, hint: &str, contents: Contents, source: Source) -> Name {
+        let Contents { children, lights } = contents;
         let entry = Entry { table: table! {}, source };
         self.add(Kind::Node, hint, entry, vec![("lights", lights), ("children", children)])
     }
@@ -116,8 +120,8 @@ impl<'a> SceneBuilder<'a> {
         Value::Generated(name)
     }
 
-    pub fn finish(mut self, world: Group) -> Translation {
-        let GroupContents { children, lights } = world.finish(&mut self);
+    pub fn finish(self, world: Contents) -> Translation {
+        let Contents { children, lights } = world;
         let mut sections = Vec::new();
         for (setting, entry) in self.settings {
             let heading = ["[render]", "[camera]", "[environment]", "[fog]"][setting as usize].to_owned();

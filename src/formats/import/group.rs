@@ -1,7 +1,7 @@
 //! The contents of the world or of an object. Scenes list shapes by the million, so those that are alike are put
 //! together: triangles and curves into one mesh for each material, and instances into one node with copies.
 
-use super::builder::{Name, SceneBuilder};
+use super::builder::{Contents, Name, SceneBuilder};
 use super::sources::Source;
 use super::translation::Entry;
 use super::value::{Table, table};
@@ -65,11 +65,6 @@ pub struct Group {
     lights: Vec<Entry>,
 }
 
-pub(super) struct GroupContents {
-    pub children: Vec<Entry>,
-    pub lights: Vec<Entry>,
-}
-
 impl Group {
     /// Any node, such as one with key frames.
     pub fn add_child(&mut self, table: Table, source: Source) {
@@ -111,7 +106,13 @@ impl Group {
         curves.counts.push(points.len() as u32);
     }
 
-    pub(super) fn finish(self, builder: &mut SceneBuilder) -> GroupContents {
+    /// A node that others may have as a child.
+    pub fn into_node(self, hint: &str, source: Source, builder: &mut SceneBuilder) -> Name {
+        let contents = self.finish(builder);
+        builder.node(hint, contents, source)
+    }
+
+    pub(super) fn finish(self, builder: &mut SceneBuilder) -> Contents {
         let Self { meshes, curves, instances, mut children, lights } = self;
         let mut add = |table: Table, source: Source| children.push(Entry { table, source });
         for Batch { key: MeshKind { material, .. }, contents, source } in meshes.all {
@@ -137,7 +138,7 @@ impl Group {
                 matrices.into_iter().for_each(|matrix| add(shown.to_node().placed(matrix), source));
             }
         }
-        GroupContents { children, lights }
+        Contents { children, lights }
     }
 }
 

@@ -43,5 +43,6 @@ pub fn takes_parameters(path: &Path) -> bool {
 pub fn translate(path: &Path, parameters: &[(&str, &str)], files: &Files) -> Result<Translation> {
     let mut builder = SceneBuilder::new(path, files);
     let world = if takes_parameters(path) { mitsuba::read(&mut builder, parameters) } else { pbrt::read(&mut builder) };
-    Ok(builder.finish(world.map_err(|error| error.in_file(path))?))
+    let contents = world.map_err(|error| error.in_file(path))?.finish(&mut builder);
+    Ok(builder.finish(contents))
 }

@@ -12,6 +12,7 @@ mod access;
 mod errors;
 mod materials;
 pub(super) mod mtl_anisotropy;
+mod options;
 mod resolver;
 mod single_mesh;
 mod text;
@@ -19,22 +20,13 @@ mod triangulator;
 mod unicode;
 pub(super) mod vertices;
 
+pub(crate) use options::ModelOptions;
+
 use super::Files;
 use super::input::inner_extension;
 use crate::scene::Scene;
 use crate::{Error, Result};
 use std::path::Path;
-
-/// What to take from a model file.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct ModelOptions {
-    /// The name of one of a glTF file's material variants.
-    pub variant: Option<String>,
-    /// One of the meshes of a `.serialized` file.
-    pub part: Option<u64>,
-    /// Whether an OBJ file's libraries of materials are left unread.
-    pub skips_materials: bool,
-}
 
 struct ModelFormat {
     /// In lower case, with no dot.

@@ -1,7 +1,7 @@
 //! Mitsuba's `.serialized`: meshes that are each deflated on their own, then a table of where they start, then their count.
 
-use super::ModelOptions;
 use super::errors::{truncated, vertex_out_of_range};
+use super::options::ModelOptions;
 use super::single_mesh::scene_of_mesh;
 use super::triangulator::{Triangulator, check_faces_left};
 use super::vertices::{finite_uv, set_used_positions, unit_normal};

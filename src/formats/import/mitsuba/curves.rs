@@ -1,11 +1,11 @@
 //! Curves, and the hair of Mitsuba 0.6.
 
-use super::Importer;
 use super::document::Class;
+use super::importer::Importer;
 use super::materials::Placement;
 use super::plugin::Plugin;
+use super::records::UvLayout;
 use super::search_path::read_start;
-use super::textures::UvLayout;
 use super::transforms::uniform_scale;
 use crate::formats::curve_file::{self, CurveData};
 use crate::formats::import::group::{CurveKind, Group, Shown};

@@ -1,9 +1,9 @@
 //! The emitters that belong to no shape.
 
-use super::Importer;
 use super::document::Class;
-use super::inputs::Role;
+use super::importer::Importer;
 use super::plugin::Plugin;
+use super::records::Role;
 use crate::Result;
 use crate::formats::import::builder::Setting;
 use crate::formats::import::group::Group;

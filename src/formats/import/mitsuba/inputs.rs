@@ -1,93 +1,17 @@
 //! The properties that may be a number, a colour, a spectrum or a texture.
 
-use super::Importer;
 use super::document::{Class, Data};
+use super::importer::Importer;
 use super::plugin::Plugin;
-use super::textures::UvLayout;
+use super::records::{Input, Pattern, Role, UvLayout, luminance};
 use crate::Result;
-use crate::formats::import::spectrum::{light_color, surface_color};
+use crate::formats::import::spectrum::light_color;
 use crate::formats::import::value::{Table, Value, table};
 use glam::DVec3;
 use std::sync::LazyLock;
 
-const LUMINANCE: DVec3 = DVec3::new(0.212_671, 0.715_160, 0.072_169);
 /// The straight pieces of a ramp that stands for a curve.
 const RAMP_STEPS: u32 = 128;
-/// What a texture is taken for where only a constant will do.
-const MID_GREY: f64 = 0.5;
-
-/// What a spectrum stands for, on which its colour depends.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Role {
-    Surface,
-    Light,
-}
-
-impl Role {
-    pub fn color_of(self, spectrum: &dyn Fn(f64) -> f64) -> DVec3 {
-        match self {
-            Self::Surface => surface_color(spectrum),
-            Self::Light => light_color(spectrum),
-        }
-    }
-}
-
-/// A constant, which multiplies a pattern.
-#[derive(Clone)]
-pub struct Input {
-    /// It is never negative.
-    pub factor: DVec3,
-    pub pattern: Pattern,
-}
-
-#[derive(Clone)]
-pub enum Pattern {
-    Constant,
-    VertexColors,
-    Texture { hint: String, table: Table },
-}
-
-impl Input {
-    pub fn color(color: DVec3) -> Self {
-        Self { factor: color.max(DVec3::ZERO), pattern: Pattern::Constant }
-    }
-
-    pub fn grey(value: f64) -> Self {
-        Self::color(DVec3::splat(value))
-    }
-
-    pub fn texture(hint: &str, table: Table) -> Self {
-        Self { factor: DVec3::ONE, pattern: Pattern::Texture { hint: hint.to_owned(), table } }
-    }
-
-    #[must_use]
-    pub fn times(self, factor: DVec3) -> Self {
-        Self { factor: self.factor * factor.max(DVec3::ZERO), ..self }
-    }
-
-    pub fn as_color(&self) -> Option<DVec3> {
-        matches!(self.pattern, Pattern::Constant).then_some(self.factor)
-    }
-
-    pub fn as_number(&self) -> Option<f64> {
-        self.as_color().map(luminance)
-    }
-
-    /// Its value, or a guess at that of a pattern.
-    pub fn usual_color(&self) -> DVec3 {
-        self.as_color().unwrap_or(self.factor * MID_GREY)
-    }
-
-    /// The same as a number from 0 to 1.
-    pub fn usual_number(&self) -> f64 {
-        luminance(self.usual_color()).min(1.0)
-    }
-}
-
-/// That of a grey is exact.
-pub fn luminance(color: DVec3) -> f64 {
-    if color == DVec3::splat(color.x) { color.x } else { color.dot(LUMINANCE) }
-}
 
 fn color_value(color: DVec3) -> Value {
     if color == DVec3::splat(color.x) { color.x.into() } else { color.into() }

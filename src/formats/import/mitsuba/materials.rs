@@ -1,11 +1,10 @@
 //! Our material for a shape, which joins its BSDF, its emitter and the medium inside it.
 
-use super::Importer;
-use super::bsdfs::{Context, Passage, Surface, relative_ior};
-use super::document::{Class, ObjectId};
-use super::inputs::{Input, Role};
+use super::bsdfs::{Context, relative_ior};
+use super::document::Class;
+use super::importer::{Importer, MaterialKey};
 use super::plugin::Plugin;
-use super::textures::UvLayout;
+use super::records::{Input, Passage, Role, Surface, UvLayout};
 use crate::Result;
 use crate::formats::import::builder::Name;
 use crate::formats::import::value::{Table, table};
@@ -21,14 +20,6 @@ pub struct Placement {
     pub to_world: DAffine3,
     /// Curves have none.
     pub has_back: bool,
-}
-
-/// A shape that has a BSDF or none, and nothing else that bears on its material.
-#[derive(PartialEq, Eq, Hash)]
-pub struct MaterialKey {
-    bsdf: Option<ObjectId>,
-    layout: UvLayout,
-    has_back: bool,
 }
 
 impl<'a> Importer<'a, '_> {

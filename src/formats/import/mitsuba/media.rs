@@ -1,43 +1,18 @@
 //! Media. Mitsuba names the medium on each side of a surface. We fill solids, and all else with fog.
 
-use super::Importer;
-use super::bsdfs::{Passage, Surface};
-use super::document::{Class, ObjectId};
-use super::inputs::Role;
+use super::document::Class;
+use super::importer::{Boundaries, Importer};
 use super::plugin::Plugin;
+use super::records::{Medium, Passage, Role, Surface};
 use crate::Result;
 use crate::formats::import::builder::Setting;
 use crate::formats::import::measured_media;
-use crate::formats::import::value::{Table, table};
-use foldhash::HashSet;
+use crate::formats::import::value::table;
 use glam::{DAffine3, DVec3};
 
 /// Mitsuba 0.6 multiplies measured coefficients, which are per millimetre, by this.
 const PRESET_SCALE: f64 = 100.0;
 const MOST_ANISOTROPY: f64 = 0.999;
-
-#[derive(Clone)]
-pub struct Medium {
-    table: Table,
-    /// From the space of its grids' files, if it has any.
-    to_world: Option<DAffine3>,
-}
-
-impl Medium {
-    fn placed(self, from_world: DAffine3) -> Table {
-        match self.to_world {
-            Some(to_world) => self.table.with("matrix", from_world * to_world),
-            None => self.table,
-        }
-    }
-}
-
-/// The media that shapes have named.
-#[derive(Default)]
-pub struct Boundaries<'a> {
-    interiors: HashSet<ObjectId>,
-    exteriors: Vec<Plugin<'a>>,
-}
 
 pub struct Coefficients {
     pub sigma_t: DVec3,

@@ -1,11 +1,11 @@
 //! OBJ, PLY and serialized files.
 
-use super::Importer;
 use super::document::Class;
+use super::importer::Importer;
 use super::materials::{Placement, has_more_than_a_bsdf};
 use super::plugin::Plugin;
+use super::records::UvLayout;
 use super::search_path::read_start;
-use super::textures::UvLayout;
 use crate::Result;
 use crate::formats::import::group::{Group, Shown};
 use crate::formats::import::value::{Table, Value, table};

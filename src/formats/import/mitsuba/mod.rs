@@ -19,11 +19,14 @@ mod xml;
 mod bsdfs;
 mod curves;
 mod emitters;
+mod importer;
 mod inputs;
+mod integrator;
 mod materials;
 mod media;
 mod mesh_files;
 mod primitives;
+mod records;
 mod sensor;
 mod settings;
 mod shapes;
@@ -33,42 +36,22 @@ mod tests;
 mod textures;
 mod volumes;
 
-use super::builder::{Name, SceneBuilder};
+use super::builder::SceneBuilder;
 use super::group::Group;
 use crate::Result;
-use document::{Class, ObjectId};
-use foldhash::HashMap;
+use document::Class;
+use importer::{Importer, Made};
+use integrator::Integrator;
 use plugin::Plugin;
-use std::fmt::Display;
 
 /// `parameters` are the values of the scene's `$names`. One that it never uses is an error.
 pub fn read(builder: &mut SceneBuilder, parameters: &[(&str, &str)]) -> Result<Group> {
     let document = reader::read(&mut builder.sources, parameters)?;
     let scene = Plugin::scene(&document);
-    let integrator = settings::Integrator::of(scene, &mut builder.sources)?;
+    let integrator = Integrator::of(scene, &mut builder.sources)?;
     let world = Importer { builder, integrator, made: Made::default() }.scene(scene)?;
     plugin::warn_of_unused(&document, &mut builder.sources);
     Ok(world)
-}
-
-struct Importer<'a, 'b> {
-    builder: &'a mut SceneBuilder<'b>,
-    integrator: settings::Integrator,
-    made: Made<'a>,
-}
-
-/// What plugins have become, so that a shared one is mapped once.
-#[derive(Default)]
-struct Made<'a> {
-    textures: HashMap<textures::TextureKey, inputs::Input>,
-    surfaces: HashMap<bsdfs::SurfaceKey, bsdfs::Surface>,
-    materials: HashMap<materials::MaterialKey, Name>,
-    media: HashMap<ObjectId, media::Medium>,
-    boundaries: media::Boundaries<'a>,
-    primitives: HashMap<primitives::Primitive, Name>,
-    /// For each mesh in a file.
-    has_normals: HashMap<String, Vec<bool>>,
-    groups: HashMap<ObjectId, Name>,
 }
 
 impl<'a> Importer<'a, '_> {
@@ -85,15 +68,5 @@ impl<'a> Importer<'a, '_> {
         }
         self.set_fog(sensor)?;
         Ok(world)
-    }
-
-    fn warn(&mut self, plugin: Plugin, message: impl Display) {
-        self.builder.sources.warn(plugin.source(), message);
-    }
-
-    /// Names a plugin that we have no match for. That covers whichever of its properties go unused.
-    fn replace(&mut self, plugin: Plugin, outcome: &str) {
-        self.warn(plugin, format!("{plugin} is not supported: {outcome}"));
-        plugin.ignore_rest();
     }
 }

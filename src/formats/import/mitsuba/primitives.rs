@@ -1,11 +1,10 @@
 //! The shapes that have no file, with Mitsuba's texture coordinates.
 
-use super::Importer;
 use super::document::Class;
-use super::inputs::{Input, Role};
+use super::importer::{Form, Importer, Primitive};
 use super::materials::Placement;
 use super::plugin::Plugin;
-use super::textures::UvLayout;
+use super::records::{Input, Role, UvLayout};
 use super::transforms::{frame_about, uniform_scale};
 use crate::Result;
 use crate::formats::import::builder::Name;
@@ -18,21 +17,6 @@ use glam::{DAffine3, DMat3, DVec3, Vec2, Vec2Swizzles, Vec3};
 
 /// Rounds of subdivision, which give 512 by 512 cells.
 const HEIGHT_FIELD_ROUNDS: u32 = 9;
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Form {
-    Sphere,
-    Cube,
-    Disk,
-    Cylinder,
-}
-
-/// A mesh that all shapes of its kind are instances of.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Primitive {
-    form: Form,
-    is_flipped: bool,
-}
 
 impl<'a> Importer<'a, '_> {
     /// Rectangles are often stretched or pressed flat, and cost less as triangles than as instances.

@@ -1,8 +1,8 @@
 //! The camera. Mitsuba's looks along its +Z, with +Y up and +X to the left.
 
-use super::Importer;
 use super::document::{Class, Data, KeyFrame};
 use super::element::number;
+use super::importer::Importer;
 use super::plugin::Plugin;
 use super::settings::Film;
 use crate::Result;

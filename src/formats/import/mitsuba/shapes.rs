@@ -1,7 +1,7 @@
 //! Shapes, their groups and their instances.
 
-use super::Importer;
 use super::document::{Class, KeyFrame};
+use super::importer::Importer;
 use super::plugin::Plugin;
 use crate::Result;
 use crate::formats::import::builder::Name;
@@ -41,7 +41,7 @@ impl<'a> Importer<'a, '_> {
 
     /// Adds what a plugin has become as a node of its own, which follows any key frames.
     pub fn add_node(&mut self, plugin: Plugin, contents: Group, is_hidden_from_camera: bool, group: &mut Group) {
-        let mut node = Shown::Node(self.builder.node(plugin.hint(), contents, plugin.source())).to_node();
+        let mut node = Shown::Node(contents.into_node(plugin.hint(), plugin.source(), self.builder)).to_node();
         if is_hidden_from_camera {
             node.set("hidden_from_camera", true);
         }
@@ -87,7 +87,7 @@ impl<'a> Importer<'a, '_> {
         for shape in parent.children(Class::Shape) {
             self.add_shape(shape, &mut group)?;
         }
-        let name = self.builder.node(parent.hint(), group, parent.source());
+        let name = group.into_node(parent.hint(), parent.source(), self.builder);
         self.made.groups.insert(parent.id, name.clone());
         Ok(name)
     }

@@ -1,6 +1,6 @@
 //! Suns and skies. Mitsuba's are Hosek and Wilkie's, and ours are set to give about the same light.
 
-use super::Importer;
+use super::importer::Importer;
 use super::plugin::Plugin;
 use crate::formats::import::group::Group;
 use crate::formats::import::value::{Table, table};

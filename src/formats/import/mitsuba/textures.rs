@@ -1,11 +1,11 @@
 //! Texture and spectrum plugins.
 
-use super::Importer;
 use super::colors::blackbody_radiance;
-use super::document::{Class, Data, ObjectId};
+use super::document::{Class, Data};
 use super::element::numbers;
-use super::inputs::{Input, Pattern, Role};
+use super::importer::{Importer, TextureKey};
 use super::plugin::Plugin;
+use super::records::{Input, Pattern, Role, UvLayout};
 use crate::Result;
 use crate::formats::import::spectrum::SampledSpectrum;
 use crate::formats::import::value::{Table, Value, table};
@@ -14,36 +14,6 @@ use std::path::Path;
 
 /// Takes `v` to `1 - v`. Mitsuba's runs down an image, and ours up.
 const FLIP_V: DAffine3 = DAffine3 { matrix3: DMat3::from_diagonal(DVec3::new(1.0, -1.0, 1.0)), translation: DVec3::Y };
-
-/// How the texture coordinates that we keep for a mesh relate to Mitsuba's.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum UvLayout {
-    /// Our `v` is 1 minus Mitsuba's, as for OBJ files and spheres.
-    Upward,
-    /// They are the same, and from the front `v` runs down where `u` runs right, as in most other mesh files.
-    Downward,
-    /// They are the same, and `v` runs up, so images are upside down, as on rectangles.
-    Parametric,
-}
-
-impl UvLayout {
-    /// That of the same coordinates on a shape that may be mirrored, or have its front and back swapped.
-    #[must_use]
-    pub fn reversed_if(self, is_reversed: bool) -> Self {
-        match self {
-            Self::Downward if is_reversed => Self::Parametric,
-            Self::Parametric if is_reversed => Self::Downward,
-            _ => self,
-        }
-    }
-}
-
-#[derive(PartialEq, Eq, Hash)]
-pub struct TextureKey {
-    texture: ObjectId,
-    role: Role,
-    layout: UvLayout,
-}
 
 impl Importer<'_, '_> {
     pub fn texture(&mut self, texture: Plugin, role: Role, layout: UvLayout) -> Result<Input> {

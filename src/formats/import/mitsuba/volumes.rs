@@ -1,7 +1,7 @@
 //! The volumes that give a medium its density and its albedo.
 
-use super::Importer;
 use super::document::Class;
+use super::importer::Importer;
 use super::plugin::Plugin;
 use super::search_path::read_start;
 use crate::Result;

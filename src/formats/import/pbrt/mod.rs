@@ -4,6 +4,7 @@
 //! files are first read into a [`description`], which is then converted.
 
 mod convert;
+mod declaration;
 mod description;
 mod geometry;
 mod names;

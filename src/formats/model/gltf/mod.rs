@@ -21,7 +21,7 @@ mod textures;
 mod transforms;
 mod variants;
 
-use super::ModelOptions;
+use super::options::ModelOptions;
 use crate::Result;
 use crate::formats::Files;
 use crate::scene::{Scene, Survey};

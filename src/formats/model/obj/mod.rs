@@ -19,8 +19,8 @@ mod tests;
 mod vertex_colors;
 mod vertex_data;
 
-use super::ModelOptions;
 use super::errors::quoted;
+use super::options::ModelOptions;
 use super::single_mesh::scene_of_mesh;
 use super::text::line_number;
 use super::triangulator::check_faces_left;

@@ -1,14 +1,13 @@
 //! Diffuse surfaces, conductors, dielectrics, plastic and hair.
 
+use super::Context;
 use super::ior::{AIR, AMBER, BK7, POLYPROPYLENE, ior, relative_ior};
-use super::{Context, Passage, Surface};
 use crate::Result;
 use crate::formats::import::metals;
 use crate::formats::import::microfacets::set_alphas;
-use crate::formats::import::mitsuba::Importer;
-use crate::formats::import::mitsuba::inputs::{Input, Role};
+use crate::formats::import::mitsuba::importer::Importer;
 use crate::formats::import::mitsuba::plugin::Plugin;
-use crate::formats::import::mitsuba::textures::UvLayout;
+use crate::formats::import::mitsuba::records::{Input, Passage, Role, Surface, UvLayout};
 use crate::formats::import::value::{Table, Value, table};
 use glam::DVec3;
 

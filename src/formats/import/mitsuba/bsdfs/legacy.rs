@@ -2,13 +2,12 @@
 
 use super::basic::{is_rough, mirror};
 use super::ior::BK7;
-use super::{Context, Passage, Surface, nested};
+use super::{Context, nested};
 use crate::Result;
 use crate::formats::import::microfacets::set_alphas;
-use crate::formats::import::mitsuba::Importer;
-use crate::formats::import::mitsuba::inputs::Input;
+use crate::formats::import::mitsuba::importer::Importer;
 use crate::formats::import::mitsuba::plugin::Plugin;
-use crate::formats::import::mitsuba::textures::UvLayout;
+use crate::formats::import::mitsuba::records::{Input, Passage, Surface, UvLayout};
 use crate::formats::import::value::{Value, table};
 use glam::DVec3;
 

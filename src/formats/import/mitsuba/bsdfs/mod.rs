@@ -8,15 +8,14 @@ mod relief;
 
 pub use ior::relative_ior;
 
-use super::Importer;
-use super::document::{Class, ObjectId};
+use super::document::Class;
 use super::element::numbers;
-use super::inputs::Input;
+use super::importer::{Importer, SurfaceKey};
 use super::plugin::Plugin;
-use super::textures::UvLayout;
+use super::records::{Input, Passage, Surface, UvLayout};
 use crate::Result;
 use crate::formats::import::builder::Name;
-use crate::formats::import::value::{Table, Value, table};
+use crate::formats::import::value::{Value, table};
 use crate::limits::Limit;
 
 /// A BSDF is mapped again under each relief that wraps it, which a small file could ask for without end.
@@ -31,50 +30,6 @@ pub struct Context<'a> {
     pub is_two_sided: bool,
     /// A `bumpmap` or a `normalmap`. Our mixes have no relief, so it is handed down to their parts.
     pub relief: Option<Plugin<'a>>,
-}
-
-#[derive(PartialEq, Eq, Hash)]
-pub struct SurfaceKey {
-    bsdf: ObjectId,
-    layout: UvLayout,
-    scale_bits: u64,
-    is_two_sided: bool,
-    relief: Option<ObjectId>,
-}
-
-/// What becomes of light that meets a surface.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Passage {
-    Opaque,
-    /// Some gets through, but not into a solid that could hold a medium.
-    Wall,
-    Solid,
-    /// There is no surface.
-    Null,
-}
-
-/// A material, but for its emission and its medium.
-#[derive(Clone)]
-pub struct Surface {
-    pub table: Table,
-    pub passage: Passage,
-    /// Whether it depends on [`Context::scale`].
-    pub has_bumps: bool,
-}
-
-impl Surface {
-    pub fn new(table: Table, passage: Passage) -> Self {
-        Self { table, passage, has_bumps: false }
-    }
-
-    /// Its table is the form that can be a part of a mix.
-    pub fn null() -> Self {
-        Self::new(table! { "color" => 0.0, "opacity" => 0.0 }, Passage::Null)
-    }
-
-    pub fn black() -> Self {
-        Self::new(table! { "color" => 0.0 }, Passage::Opaque)
-    }
 }
 
 impl<'a> Importer<'a, '_> {

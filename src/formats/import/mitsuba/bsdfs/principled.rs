@@ -1,12 +1,10 @@
 //! Disney's principled BSDF (Burley 2012 and 2015), as our `pbr` material.
 
-use super::{Passage, Surface};
 use crate::Result;
 use crate::formats::import::microfacets::set_alphas;
-use crate::formats::import::mitsuba::Importer;
-use crate::formats::import::mitsuba::inputs::{Input, luminance};
+use crate::formats::import::mitsuba::importer::Importer;
 use crate::formats::import::mitsuba::plugin::Plugin;
-use crate::formats::import::mitsuba::textures::UvLayout;
+use crate::formats::import::mitsuba::records::{Input, Passage, Surface, UvLayout, luminance};
 use crate::formats::import::value::{Table, table};
 use glam::DVec3;
 

@@ -1,12 +1,11 @@
 //! Bump maps and normal maps.
 
-use super::{Context, Surface};
+use super::Context;
 use crate::Result;
-use crate::formats::import::mitsuba::Importer;
 use crate::formats::import::mitsuba::document::Class;
-use crate::formats::import::mitsuba::inputs::{Input, Pattern, Role, luminance};
+use crate::formats::import::mitsuba::importer::Importer;
 use crate::formats::import::mitsuba::plugin::Plugin;
-use crate::formats::import::mitsuba::textures::UvLayout;
+use crate::formats::import::mitsuba::records::{Input, Pattern, Role, Surface, UvLayout, luminance};
 use crate::formats::import::value::{Table, Value, table};
 
 impl Importer<'_, '_> {

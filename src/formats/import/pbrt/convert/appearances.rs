@@ -1,42 +1,18 @@
 //! The material of one shape: the declared one, with the shape's cut-outs, emission and medium.
 
-use super::Converter;
+use super::converter::{AppearanceKey, Converter};
 use super::images::with_green_inverted;
 use super::materials::{default_material, type_of};
+use super::records::{ShapeMaterial, Signal, Usage};
 use super::shapes::has_mirrored_uvs;
-use super::signal::{Signal, Usage};
 use crate::Result;
-use crate::formats::import::builder::Name;
-use crate::formats::import::pbrt::description::{Appearance, Declaration, MaterialChoice, Shape};
-use crate::formats::import::pbrt::names::Moment;
+use crate::formats::import::pbrt::declaration::Declaration;
+use crate::formats::import::pbrt::description::{Appearance, MaterialChoice, Shape};
 use crate::formats::import::pbrt::parameters::Parameters;
 use crate::formats::import::value::{Table, Value, table};
-use std::rc::Rc;
 
 /// pbrt-v3 cuts a surface out only where its alpha is 0.
 const V3_ALPHA_CUTOFF: f64 = 1e-4;
-
-#[derive(Clone)]
-pub struct ShapeMaterial {
-    pub name: Name,
-    /// Whether the shape must be turned over, to have its medium behind it.
-    pub flips: bool,
-    pub is_hidden_from_camera: bool,
-    pub needs_uvs: bool,
-    /// Solid, and with no medium or light.
-    pub is_glass: bool,
-    has_normal_map: bool,
-}
-
-/// All that decides the material of most shapes.
-#[derive(PartialEq, Eq, Hash)]
-pub struct AppearanceKey {
-    material: Option<usize>,
-    /// When it was declared.
-    area_light: Option<Moment>,
-    inside: Option<Rc<str>>,
-    outside: Option<Rc<str>>,
-}
 
 impl Converter<'_, '_> {
     /// `None` if the shape cannot be seen in any way.

@@ -1,10 +1,10 @@
 //! The `[camera]` table. pbrt's camera looks along its +Z, with +X to the right of the picture and +Y up.
 
-use super::Converter;
+use super::converter::Converter;
 use super::film::Frame;
 use crate::Result;
 use crate::formats::import::builder::Setting;
-use crate::formats::import::pbrt::description::{AnimatedTransform, Declaration};
+use crate::formats::import::pbrt::declaration::{AnimatedTransform, Declaration};
 use crate::formats::import::value::{Table, Value, table};
 use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3Swizzles};
 

@@ -1,9 +1,10 @@
 //! From the colours and spectra of parameters to linear Rec. 709.
 
-use super::Converter;
+use super::converter::Converter;
+use super::records::cut;
 use crate::Result;
 use crate::formats::image_file::primaries::{ColorSpace, D65};
-use crate::formats::import::pbrt::description::{Declaration, RgbSpace};
+use crate::formats::import::pbrt::declaration::{Declaration, RgbSpace};
 use crate::formats::import::pbrt::parameters::{Parameter, ParameterType};
 use crate::formats::import::spectrum::{SampledSpectrum, light_color, surface_color};
 use crate::scene::{planck, xyz_to_rec709};
@@ -105,7 +106,7 @@ impl Converter<'_, '_> {
 pub fn named_color(name: &str) -> Option<DVec3> {
     let illuminant = ILLUMINANTS.iter().find(|(known, _)| *known == name).map(|&(_, xy)| DVec2::from(xy));
     let of_light = illuminant.map(|xy| xyz_to_rec709(xy.extend(1.0 - xy.x - xy.y) / xy.y));
-    of_light.or_else(|| super::indices::named_index(name))
+    of_light.or_else(|| super::named_indices::named_index(name))
 }
 
 /// A black body's spectrum, with a peak of 1.
@@ -137,9 +138,4 @@ fn primaries(space: RgbSpace) -> Option<ColorSpace> {
 
 pub fn luminance(color: DVec3) -> f64 {
     color.dot(DVec3::new(0.2126, 0.7152, 0.0722))
-}
-
-/// Brings each channel into the range of our colours. NaN becomes 0.
-pub fn cut(color: DVec3) -> DVec3 {
-    color.map(|channel| if channel > 0.0 { channel.min(1e30) } else { 0.0 })
 }

@@ -1,9 +1,9 @@
 //! The `[render]` table: the film, the pixel filter, the sampler and the integrator.
 
-use super::Converter;
+use super::converter::Converter;
 use crate::formats::image_file::primaries::ColorSpace;
 use crate::formats::import::builder::Setting;
-use crate::formats::import::pbrt::description::Declaration;
+use crate::formats::import::pbrt::declaration::Declaration;
 use crate::formats::import::pbrt::parameters::quoted;
 use crate::formats::import::value::{Table, table};
 use crate::{Result, limits};

@@ -1,12 +1,13 @@
 //! Media whose density varies.
 
-use super::Converter;
-use super::colors::{blackbody, cut, light_rgb, surface_rgb};
-use super::media::{Medium, scattering};
+use super::colors::{blackbody, light_rgb, surface_rgb};
+use super::converter::Converter;
+use super::media::scattering;
+use super::records::{Medium, cut};
 use super::textures::CLOUD_GAIN;
 use crate::Result;
 use crate::formats::grid_file::{self, encode_vol};
-use crate::formats::import::pbrt::description::Declaration;
+use crate::formats::import::pbrt::declaration::Declaration;
 use crate::formats::import::pbrt::parameters::ParameterType;
 use crate::formats::import::spectrum::light_color;
 use crate::formats::import::value::{Value, table};

@@ -1,9 +1,9 @@
 //! A thin lens in place of the `realistic` camera's system of lenses.
 
-use super::Converter;
 use super::camera::Optics;
+use super::converter::Converter;
 use super::film::Frame;
-use crate::formats::import::pbrt::description::Declaration;
+use crate::formats::import::pbrt::declaration::Declaration;
 use crate::{Error, Result};
 use glam::DVec2;
 use std::f64::consts::PI;

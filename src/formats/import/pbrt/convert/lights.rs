@@ -1,11 +1,13 @@
 //! Lamps, suns and shapes that glow.
 
-use super::Converter;
-use super::colors::{cut, luminance};
-use super::images;
+use super::colors::luminance;
+use super::converter::Converter;
+use super::records::cut;
+use super::survey;
 use crate::Result;
 use crate::formats::import::group::Group;
-use crate::formats::import::pbrt::description::{Contents, Declaration, Shape};
+use crate::formats::import::pbrt::declaration::Declaration;
+use crate::formats::import::pbrt::description::{Contents, Shape};
 use crate::formats::import::pbrt::parameters::quoted;
 use crate::formats::import::value::{Table, Value, table};
 use crate::picture::Bitmap;
@@ -154,7 +156,7 @@ impl Converter<'_, '_> {
     }
 
     fn mean_color(&self, name: &str, owner: &Declaration) -> Result<DVec3> {
-        Ok(images::mean(&*self.image(name, owner)?, Bitmap::color).truncate().as_dvec3())
+        Ok(survey::mean(&*self.image(name, owner)?, Bitmap::color).truncate().as_dvec3())
     }
 }
 

@@ -1,14 +1,13 @@
 //! The materials of pbrt-v4, and what all materials share.
 
-use super::Converter;
-use super::colors::cut;
+use super::converter::Converter;
 use super::indices::inner_reflectance;
 use super::memo::mean_scale;
+use super::records::{Signal, Usage, cut};
 use super::roughness::RoughnessKeys;
-use super::signal::{Signal, Usage};
 use super::upsampling::Coat;
 use crate::Result;
-use crate::formats::import::pbrt::description::Declaration;
+use crate::formats::import::pbrt::declaration::Declaration;
 use crate::formats::import::value::{Table, Value, table};
 use glam::DVec3;
 

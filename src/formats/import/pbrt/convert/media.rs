@@ -3,54 +3,19 @@
 //! pbrt names a medium for each side of a surface, and we give one to each solid. So a shape holds the medium on its
 //! inner side, and the camera's is fog unless some shape holds it.
 
-use super::Converter;
-use super::colors::cut;
+use super::converter::Converter;
 use super::materials::type_of;
+use super::records::{Medium, cut};
 use crate::Result;
 use crate::formats::import::builder::Setting;
 use crate::formats::import::measured_media::{self, MeasuredMedium};
-use crate::formats::import::pbrt::description::{Contents, Declaration, Description, Shape, Version};
+use crate::formats::import::pbrt::declaration::Declaration;
+use crate::formats::import::pbrt::description::Shape;
 use crate::formats::import::pbrt::names::Moment;
 use crate::formats::import::pbrt::parameters::quoted;
 use crate::formats::import::sources::Source;
 use crate::formats::import::value::{Table, table};
-use foldhash::HashSet;
-use glam::{DAffine3, DVec3};
-use std::collections::BTreeMap;
-use std::rc::Rc;
-
-#[derive(Clone)]
-pub struct Medium {
-    pub table: Table,
-    /// From the space of its grids, if it has any.
-    pub to_world: Option<DAffine3>,
-}
-
-pub struct Media {
-    /// Whether the scene's integrator knows of media.
-    are_rendered: bool,
-    /// Those that are behind the faces of some shape.
-    enclosed: HashSet<Rc<str>>,
-    fog: Option<Rc<str>>,
-    /// By their indices in the scene.
-    built: BTreeMap<usize, Medium>,
-    /// Where each was first on one side of a shape and not the other.
-    mentions: BTreeMap<usize, Source>,
-}
-
-impl Media {
-    pub fn new(scene: &Description, contents: &Contents) -> Self {
-        let are_rendered = match scene.integrator.kind.as_str() {
-            "" => scene.version == Version::V4,
-            kind => !matches!(kind, "path" | "simplepath" | "sppm" | "directlighting" | "whitted" | "lightpath"),
-        };
-        let boundaries =
-            contents.all_shapes().map(|shape| &shape.appearance).filter(|sides| sides.inside != sides.outside);
-        let enclosed: HashSet<_> = boundaries.filter_map(|sides| sides.inside.clone()).collect();
-        let fog = scene.camera_medium.clone().filter(|name| !enclosed.contains(name));
-        Self { are_rendered, enclosed, fog, built: BTreeMap::new(), mentions: BTreeMap::new() }
-    }
-}
+use glam::DVec3;
 
 impl Converter<'_, '_> {
     /// Gives a shape's material the medium that it holds. `true` if that is in front of its faces, and must be behind.

@@ -1,7 +1,7 @@
 //! From animated transforms to key frames.
 
-use super::Converter;
-use crate::formats::import::pbrt::description::AnimatedTransform;
+use super::converter::Converter;
+use crate::formats::import::pbrt::declaration::AnimatedTransform;
 use crate::formats::import::sources::Source;
 use crate::formats::import::value::{Table, table};
 use glam::{DAffine3, DMat3, DVec3};

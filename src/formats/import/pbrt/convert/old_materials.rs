@@ -1,11 +1,10 @@
 //! The materials that only pbrt-v3 has. Most are sums of lobes, for which the layers of `pbr` stand in.
 
-use super::Converter;
-use super::colors::cut;
+use super::converter::Converter;
+use super::records::{Signal, Usage, cut};
 use super::roughness::RoughnessKeys;
-use super::signal::{Signal, Usage};
 use crate::Result;
-use crate::formats::import::pbrt::description::Declaration;
+use crate::formats::import::pbrt::declaration::Declaration;
 use crate::formats::import::value::{Table, table};
 use glam::{DVec3, FloatExt};
 

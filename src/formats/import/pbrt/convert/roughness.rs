@@ -1,10 +1,10 @@
 //! From pbrt's roughnesses to ours, which is the root of the microfacets' alpha.
 
-use super::Converter;
-use super::signal::{Signal, Usage};
+use super::converter::Converter;
+use super::records::{Signal, Usage};
 use crate::Result;
 use crate::formats::import::microfacets::set_alphas;
-use crate::formats::import::pbrt::description::Declaration;
+use crate::formats::import::pbrt::declaration::Declaration;
 use crate::formats::import::pbrt::parameters::quoted;
 use crate::formats::import::value::Table;
 

@@ -1,9 +1,10 @@
 //! What needs a look at a shape's faces, even if they are in a file: its area, its orientation and its displacement.
 
-use super::Converter;
-use super::signal::{Signal, Usage};
+use super::converter::Converter;
+use super::records::{Signal, Usage};
 use crate::Result;
-use crate::formats::import::pbrt::description::{Declaration, Shape};
+use crate::formats::import::pbrt::declaration::Declaration;
+use crate::formats::import::pbrt::description::Shape;
 use crate::formats::import::pbrt::geometry::Geometry;
 use crate::formats::import::value::Table;
 use crate::formats::model;

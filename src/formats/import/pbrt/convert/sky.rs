@@ -1,10 +1,11 @@
 //! Infinite lights.
 
-use super::Converter;
-use super::colors::{cut, luminance};
+use super::colors::luminance;
+use super::converter::Converter;
+use super::records::cut;
 use crate::Result;
 use crate::formats::import::builder::Setting;
-use crate::formats::import::pbrt::description::Declaration;
+use crate::formats::import::pbrt::declaration::Declaration;
 use crate::formats::import::sources::Source;
 use crate::formats::import::value::{Table, Value, table};
 use crate::picture::Bitmap;

@@ -1,9 +1,9 @@
 //! The types of texture, and how they are laid over a surface.
 
-use super::Converter;
-use super::signal::{Signal, Texture, Usage};
+use super::converter::{Converter, TextureKey};
+use super::records::{Signal, Texture, Usage};
 use crate::Result;
-use crate::formats::import::pbrt::description::Declaration;
+use crate::formats::import::pbrt::declaration::Declaration;
 use crate::formats::import::pbrt::names::Moment;
 use crate::formats::import::pbrt::parameters::quoted;
 use crate::formats::import::sources::Source;
@@ -16,12 +16,6 @@ pub const CLOUD_GAIN: f64 = 0.9;
 const TURBULENCE_GAIN: f64 = 2.0;
 /// The share of a `dots` texture that is inside its dots.
 const DOT_COVER: f64 = 0.19;
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct TextureKey {
-    usage: Usage,
-    index: usize,
-}
 
 /// The layers of some noise.
 #[derive(Clone, Copy)]

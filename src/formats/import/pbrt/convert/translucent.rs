@@ -1,13 +1,12 @@
 //! Materials that let diffuse light through.
 
-use super::Converter;
-use super::colors::cut;
+use super::converter::Converter;
 use super::indices::inner_reflectance;
+use super::records::{Signal, Usage, cut};
 use super::roughness::RoughnessKeys;
-use super::signal::{Signal, Usage};
 use crate::Result;
 use crate::formats::import::measured_media::{self, MeasuredMedium};
-use crate::formats::import::pbrt::description::Declaration;
+use crate::formats::import::pbrt::declaration::Declaration;
 use crate::formats::import::value::{Table, table};
 use glam::DVec3;
 

@@ -3,7 +3,7 @@
 //! A product of spectra is not the product of their colours. That shows most where a strong colour meets a tinted
 //! lamp, or meets itself again under a coat. Both are known before rendering, so the surface's colour allows for them.
 
-use super::colors::cut;
+use super::records::cut;
 use crate::formats::import::spectrum::surface_color;
 use glam::{DMat3, DVec3};
 use std::sync::LazyLock;

@@ -1,8 +1,8 @@
 //! Puts shapes and instances into groups.
 
-use super::Converter;
-use super::appearances::ShapeMaterial;
+use super::converter::{Converter, FormKey};
 use super::memo::mean_scale;
+use super::records::ShapeMaterial;
 use super::shapes::has_area;
 use crate::Result;
 use crate::formats::import::builder::Name;
@@ -18,14 +18,6 @@ use glam::DAffine3;
 
 /// This many quadrics are joined with other triangles. Any more are instances, which take less memory.
 const MOST_BAKED_QUADRICS: usize = 256;
-
-/// What the quadrics that share a mesh have in common.
-#[derive(PartialEq, Eq, Hash)]
-pub struct FormKey {
-    /// `None` for a whole sphere.
-    form: Option<String>,
-    is_flipped: bool,
-}
 
 /// How a geometry is drawn.
 enum Form {
@@ -51,7 +43,7 @@ impl Converter<'_, '_> {
                 None => {
                     // What pbrt lays out in the world is right for the first instance, and goes along with the others.
                     let group = self.group(std::mem::take(&mut objects[index]), instance.transform.start)?;
-                    nodes[index].insert(self.builder.node(name, group, instance.source)).clone()
+                    nodes[index].insert(group.into_node(name, instance.source, self.builder)).clone()
                 }
             };
             if instance.transform.moves() {
@@ -99,7 +91,7 @@ impl Converter<'_, '_> {
             }
         }
         if is_apart {
-            let mut node = Shown::Node(self.builder.node(material.name.as_str(), own_group, source)).to_node();
+            let mut node = Shown::Node(own_group.into_node(material.name.as_str(), source, self.builder)).to_node();
             if material.is_hidden_from_camera {
                 node.set("hidden_from_camera", true);
             }

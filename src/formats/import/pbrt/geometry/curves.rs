@@ -1,6 +1,6 @@
 //! Curves, as chains of cubic Bézier segments. Those with normals become strips of triangles.
 
-use super::Geometry;
+use super::kinds::{Curves, Geometry};
 use crate::formats::import::pbrt::parameters::Parameters;
 use crate::formats::import::quadrics::{SurfacePoint, tessellate};
 use crate::mesh::Mesh;
@@ -14,15 +14,6 @@ const RIBBON_STEPS: u32 = 12;
 const MOST_SEGMENTS: usize = 20_000;
 /// The greatest share of a segment that makes way for a cap.
 const MOST_CUT: f32 = 0.25;
-
-pub struct Curves {
-    /// A value of our format's `style`.
-    pub style: &'static str,
-    /// Control points, each with its radius.
-    pub points: Vec<Vec4>,
-    /// The number of them in each curve.
-    pub counts: Vec<u32>,
-}
 
 impl Curves {
     /// pbrt's curves end flat, and ours round. So each end that no neighbour goes on from is cut back, until its cap

@@ -1,6 +1,6 @@
 //! Meshes of triangles or bilinear patches, and height fields.
 
-use super::Geometry;
+use super::kinds::Geometry;
 use crate::formats::import::pbrt::parameters::{ParameterType, Parameters};
 use crate::formats::import::quadrics::{SurfacePoint, tessellate};
 use crate::mesh::Mesh;

@@ -1,33 +1,20 @@
 //! From the parameters of a `Shape` to its geometry, which takes far less memory than they do.
 
 mod curves;
+mod kinds;
 mod meshes;
 mod nurbs;
 mod quadrics;
 mod subdivision;
 
-pub use curves::Curves;
+pub use kinds::Geometry;
 pub use meshes::with_default_uvs;
 pub use quadrics::Quadric;
 
-use super::description::Declaration;
+use super::declaration::Declaration;
 use crate::formats::import::sources::Sources;
 use crate::mesh::Mesh;
 use crate::{Error, Result};
-
-/// In the shape's own space, and before any `ReverseOrientation`.
-pub enum Geometry {
-    Triangles(Box<Mesh>),
-    /// Triangles that stand in for some bilinear patches.
-    Patches {
-        mesh: Box<Mesh>,
-        count: usize,
-    },
-    /// The name of a PLY file.
-    File(String),
-    Quadric(Box<Quadric>),
-    Curves(Curves),
-}
 
 impl Geometry {
     /// `None` if there is nothing to draw.

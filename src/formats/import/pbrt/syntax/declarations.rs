@@ -2,9 +2,8 @@
 
 use super::tokens::{Tokens, decode};
 use super::{Defaults, Parser};
-use crate::formats::import::pbrt::description::{
-    AnimatedTransform, Declaration, Declarations, Instance, MaterialChoice, Shape, Version,
-};
+use crate::formats::import::pbrt::declaration::{AnimatedTransform, Declaration};
+use crate::formats::import::pbrt::description::{Declarations, Instance, MaterialChoice, Shape, Version};
 use crate::formats::import::pbrt::geometry::Geometry;
 use crate::formats::import::pbrt::names::Reference;
 use crate::formats::import::pbrt::parameters::{Parameters, quoted};

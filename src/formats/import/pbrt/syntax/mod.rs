@@ -6,7 +6,8 @@ mod parameter_list;
 mod tokens;
 mod transforms;
 
-use super::description::{AnimatedTransform, Appearance, Description, RgbSpace, Version};
+use super::declaration::{AnimatedTransform, RgbSpace};
+use super::description::{Appearance, Description, Version};
 use super::names::Moment;
 use super::parameters::{Parameters, quoted};
 use crate::formats::import::sources::{Source, SourceText, Sources};

@@ -1,7 +1,7 @@
 //! The current transform, and the directives that change it.
 
 use super::tokens::Tokens;
-use crate::formats::import::pbrt::description::AnimatedTransform;
+use crate::formats::import::pbrt::declaration::AnimatedTransform;
 use crate::{Error, Result};
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3, DVec4};
 
