@@ -50,6 +50,11 @@ pub fn read(builder: &mut SceneBuilder, parameters: &[(&str, &str)]) -> Result<G
     let scene = Plugin::scene(&document);
     let integrator = Integrator::of(scene, &mut builder.sources)?;
     let world = Importer { builder, integrator, made: Made::default() }.scene(scene)?;
+    if scene.is_legacy() && !document.objects.iter().any(|object| object.class == Class::Emitter) {
+        builder
+            .sources
+            .warn(scene.source(), "the sun and sky that Mitsuba 0.6 gives a scene with no emitter are left out");
+    }
     plugin::warn_of_unused(&document, &mut builder.sources);
     Ok(world)
 }

@@ -167,7 +167,7 @@ fn media_need_an_integrator_that_renders_them() {
         <rgb name='sigmaS' value='3'/><rgb name='sigmaA' value='1'/></medium></shape>";
     let found = legacy(&format!("<integrator type='volpath'/>{shape}")).unwrap();
     found.has(&["type = \"invisible\"", "density = [4, 4, 4], color = [0.75, 0.75, 0.75]"]);
-    let found = legacy(&format!("<integrator type='path'/>{shape}")).unwrap();
+    let found = legacy(&format!("<integrator type='path'/><emitter type='point'/>{shape}")).unwrap();
     assert!(!found.toml.contains("medium") && found.warnings.len() == 1);
 }
 
@@ -202,7 +202,7 @@ fn a_bsdf_with_the_name_of_a_material_is_for_that_alone() {
 #[test]
 fn properties_that_change_nothing_get_no_warning() {
     let found = legacy(
-        "<emitter type='envmap'><string name='filename' value='a.exr'/><float name='gamma' value='0'/></emitter>
+        "<emitter type='point'/><emitter type='envmap'><string name='filename' value='a.exr'/><float name='gamma' value='0'/></emitter>
         <shape type='ply'><string name='filename' value='a.ply'/><boolean name='srgb' value='true'/>
         <bsdf type='diffuse'><boolean name='ensureEnergyConservation' value='true'/></bsdf></shape>
         <sensor type='perspective'><film type='hdrfilm'><string name=\"metadata['by']\" value='me'/></film></sensor>",
@@ -211,9 +211,18 @@ fn properties_that_change_nothing_get_no_warning() {
 }
 
 #[test]
+fn only_an_old_scene_misses_a_sky_when_it_has_no_emitter() {
+    assert!(legacy("<shape type='cube'/>").unwrap().warnings[0].contains("no emitter"));
+    assert_eq!(modern("<shape type='cube'/>").unwrap().warnings, [""; 0]);
+}
+
+#[test]
 fn a_conductor_that_we_cannot_match_gets_a_warning() {
     for (property, warning) in [("alpha", "an alpha over 1"), ("k", "just `eta` or `k`")] {
         let bsdf = format!("<bsdf type='roughconductor'><float name='{property}' value='2'/></bsdf>");
-        assert!(legacy(&format!("<shape type='cube'>{bsdf}</shape>")).unwrap().warnings[0].contains(warning));
+        assert!(
+            legacy(&format!("<emitter type='point'/><shape type='cube'>{bsdf}</shape>")).unwrap().warnings[0]
+                .contains(warning)
+        );
     }
 }
