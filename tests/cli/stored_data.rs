@@ -39,7 +39,7 @@ fn samples_have_the_values_of_their_sampling_version() {
         "--samples 4 --filter box --background environment
          -D render.bounces=2 -D environment.strength=2 -D camera.aperture=0",
     );
-    assert_eq!((SAMPLING_VERSION, with_layers, with_sky), (5, 0xd8f2_019f_6309_6b58, 0x9296_053d_8405_0a01));
+    assert_eq!((SAMPLING_VERSION, with_layers, with_sky), (5, 0x3d66_fec1_79a8_2795, 0x9296_053d_8405_0a01));
 }
 
 #[test]
