@@ -115,10 +115,11 @@ pub fn read(source: &mut Source) -> Result<VoxelGrid> {
     Ok(builder.finish().with_transform(to_file))
 }
 
-/// A file whose voxels fill the unit cube.
-pub fn encode(size: UVec3, channels: u32, values: &[f32]) -> Vec<u8> {
+/// A file whose voxels fill the box between two corners.
+pub fn encode(size: UVec3, corners: [DVec3; 2], channels: u32, values: &[f32]) -> Vec<u8> {
     let mut bytes = b"VOL\x03".to_vec();
     bytes.extend([1, size.x, size.y, size.z, channels].map(u32::to_le_bytes).as_flattened());
-    bytes.extend([0.0, 0.0, 0.0, 1.0, 1.0, 1.0].iter().chain(values).flat_map(|value| value.to_le_bytes()));
+    let corners = corners.map(|corner| corner.as_vec3().to_array());
+    bytes.extend(corners.as_flattened().iter().chain(values).flat_map(|value| value.to_le_bytes()));
     bytes
 }

@@ -8,7 +8,7 @@ use crate::formats::grid_file::encode_vol;
 use crate::formats::mesh_file::ply;
 use crate::mesh::Mesh;
 use foldhash::HashMap;
-use glam::UVec3;
+use glam::{DVec3, UVec3};
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -111,7 +111,7 @@ impl<'a> SceneBuilder<'a> {
 
     /// A grid that fills the unit cube, from each voxel's channels with x fastest.
     pub fn grid_file(&mut self, size: UVec3, channels: u32, values: &[f32]) -> Value {
-        self.generate("grid", "vol", encode_vol(size, channels, values))
+        self.generate("grid", "vol", encode_vol(size, [DVec3::ZERO, DVec3::ONE], channels, values))
     }
 
     pub(super) fn generate(&mut self, stem: &str, extension: &str, bytes: Vec<u8>) -> Value {

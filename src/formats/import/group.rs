@@ -92,11 +92,7 @@ impl Group {
         else {
             return meshes.push(mesh);
         };
-        let first = joined.positions.len() as u32;
-        joined.triangles.extend(mesh.triangles.iter().map(|triangle| triangle.map(|vertex| first + vertex)));
-        joined.positions.append(&mut mesh.positions);
-        joined.normals.append(&mut mesh.normals);
-        joined.uvs.append(&mut mesh.uvs);
+        append(joined, mesh);
     }
 
     /// One curve of 2 to 65,536 points in the group's space, each with its radius.
@@ -140,6 +136,15 @@ impl Group {
         }
         Contents { children, lights }
     }
+}
+
+/// Both must have the same attributes, and none but normals and texture coordinates.
+pub fn append(mesh: &mut Mesh, mut part: Mesh) {
+    let first = mesh.positions.len() as u32;
+    mesh.triangles.extend(part.triangles.iter().map(|triangle| triangle.map(|vertex| first + vertex)));
+    mesh.positions.append(&mut part.positions);
+    mesh.normals.append(&mut part.normals);
+    mesh.uvs.append(&mut part.uvs);
 }
 
 fn transform(mesh: &mut Mesh, matrix: DAffine3) {

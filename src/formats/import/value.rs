@@ -44,6 +44,11 @@ impl Table {
         self
     }
 
+    #[must_use]
+    pub fn with_all(self, other: Self) -> Self {
+        other.0.into_iter().fold(self, |table, (key, value)| table.with(key, value))
+    }
+
     /// With a `matrix`, unless it changes nothing.
     #[must_use]
     pub fn placed(self, matrix: DAffine3) -> Self {

@@ -15,7 +15,7 @@ pub(super) mod mtl_anisotropy;
 mod options;
 mod resolver;
 mod single_mesh;
-mod text;
+pub(super) mod text;
 mod triangulator;
 mod unicode;
 pub(super) mod vertices;

@@ -7,6 +7,7 @@ use super::plugin::Plugin;
 use super::records::{Input, Passage, Role, Surface, UvLayout};
 use crate::Result;
 use crate::formats::import::builder::Name;
+use crate::formats::import::dipole::{diffuse_fresnel, slab_reflectance};
 use crate::formats::import::value::{Table, table};
 use glam::{DAffine3, DVec3};
 
@@ -86,7 +87,7 @@ impl<'a> Importer<'a, '_> {
         let ior = relative_ior(model, SKIN_IOR)?.clamp(1.0, 4.0);
         Ok(table! {
             "type" => "subsurface",
-            "color" => coefficients.albedo.map(|albedo| dipole_reflectance(albedo.min(1.0), ior)),
+            "color" => coefficients.albedo.map(|albedo| slab_reflectance(albedo.min(1.0), diffuse_fresnel(ior))),
             "distance" => coefficients.sigma_t.max(DVec3::splat(1e-9)).recip(),
             "ior" => ior,
         })
@@ -98,12 +99,4 @@ pub fn has_more_than_a_bsdf(shape: Plugin) -> bool {
         || shape.has("exterior")
         || shape.child(Class::Emitter).is_some()
         || shape.child(Class::Subsurface).is_some()
-}
-
-/// What a thick slab reflects in all, from its reduced albedo (Jensen et al. 2001).
-fn dipole_reflectance(albedo: f64, ior: f64) -> f64 {
-    let diffuse_fresnel = -1.440 / (ior * ior) + 0.710 / ior + 0.668 + 0.0636 * ior;
-    let boundary = (1.0 + diffuse_fresnel) / (1.0 - diffuse_fresnel).max(0.01);
-    let decay = (3.0 * (1.0 - albedo)).sqrt();
-    0.5 * albedo * (1.0 + libm::exp(-4.0 / 3.0 * boundary * decay)) * libm::exp(-decay)
 }

@@ -121,7 +121,7 @@ pub enum Passage {
 pub struct Surface {
     pub table: Table,
     pub passage: Passage,
-    /// Whether it depends on [`Context::scale`].
+    /// Whether it depends on the scale of its mesh.
     pub has_bumps: bool,
 }
 

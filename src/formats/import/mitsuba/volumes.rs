@@ -57,10 +57,8 @@ impl Importer<'_, '_> {
             }
         }
         // It keeps its box, so that it stays in line with any grid of albedo.
-        let mut bytes = grid_file::encode_vol(size, 1, &means);
-        let corners = [DVec3::ZERO, DVec3::ONE]
-            .map(|corner| bounds.transform_point3(corner).as_vec3().to_array().map(f32::to_le_bytes));
-        bytes[VOL_BOX_START..VOL_HEADER_BYTES].copy_from_slice(corners.as_flattened().as_flattened());
+        let corners = [DVec3::ZERO, DVec3::ONE].map(|corner| bounds.transform_point3(corner));
+        let bytes = grid_file::encode_vol(size, corners, 1, &means);
         let grid = Grid {
             file: self.builder.generate("grid", "vol", bytes),
             to_world: *to_world,

@@ -1,8 +1,9 @@
 //! From the bytes of a file to a tree of elements.
 
 use super::document::Class;
+use crate::formats::model::text::line_number;
 use crate::{Error, Result, limits};
-use memchr::{memchr, memchr_iter, memchr3, memmem};
+use memchr::{memchr, memchr3, memmem};
 use std::ops::Range;
 
 /// No element of Mitsuba's has more than five, and the parser compares each with all the others.
@@ -16,7 +17,7 @@ pub fn prepare(mut bytes: Vec<u8>) -> Result<String> {
     let mut scan = Scan { position: 0, depth: 0, has_root: false, last_closer: 0..0 };
     while let Some(gap) = memchr(b'<', &bytes[scan.position..]) {
         let start = scan.position + gap;
-        scan.markup(&mut bytes, start).map_err(|error| error.at_line(Lines::new(&bytes).line_at(start)))?;
+        scan.markup(&mut bytes, start).map_err(|error| error.at_line(line_number(&bytes, start)))?;
     }
     if !scan.has_root {
         return Err(not_a_scene());
@@ -143,30 +144,10 @@ fn unclosed(what: &str) -> Error {
     Error::malformed(format!("bad XML: {what} is never closed"))
 }
 
-/// Finds the lines of rising offsets, in one pass over the text.
-pub struct Lines<'a> {
-    text: &'a [u8],
-    offset: usize,
-    line: usize,
-}
-
-impl<'a> Lines<'a> {
-    pub fn new(text: &'a [u8]) -> Self {
-        Self { text, offset: 0, line: 1 }
-    }
-
-    pub fn line_at(&mut self, offset: usize) -> usize {
-        if offset > self.offset {
-            self.line += memchr_iter(b'\n', &self.text[self.offset..offset]).count();
-            self.offset = offset;
-        }
-        self.line
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::formats::model::text::LineCounter;
 
     #[test]
     fn comments_may_hold_anything_and_lines_stay_where_they_were() {
@@ -175,14 +156,14 @@ mod tests {
                 .unwrap();
         let tree = parse(&text).unwrap();
         assert_eq!(tree.root_element().attribute("id"), Some("é"));
-        assert_eq!(Lines::new(text.as_bytes()).line_at(tree.root_element().range().start), 4);
+        assert_eq!(line_number(text.as_bytes(), tree.root_element().range().start), 4);
     }
 
     #[test]
     fn the_blanks_between_tags_make_no_nodes() {
         let text = prepare(b"<scene>\n <a b='/'/> <!-- c -->\n <d>\n</d>\n <e/></scene>\n".to_vec()).unwrap();
         let tree = parse(&text).unwrap();
-        let mut lines = Lines::new(text.as_bytes());
+        let mut lines = LineCounter::new(text.as_bytes());
         let found: Vec<_> = tree.root_element().descendants().map(|node| lines.line_at(node.range().start)).collect();
         assert_eq!(found, [1, 2, 3, 5]);
     }

@@ -74,7 +74,7 @@ impl Importer<'_, '_> {
             self.warn(bsdf, format!("the conductor `{symbol}` is unknown: chromium takes its place"));
             return Ok(table! { "type" => "metal", "metal" => "chromium" });
         };
-        Ok(index.entries().fold(table! { "type" => "metal" }, |table, (key, value)| table.with(key, value.clone())))
+        Ok(table! { "type" => "metal" }.with_all(index))
     }
 
     pub(super) fn set_distribution(&mut self, table: &mut Table, bsdf: Plugin) -> Result<()> {

@@ -6,8 +6,9 @@ use super::document::{Class, Data, Document, Object, ObjectId, Property, Propert
 use super::element::{Element, expected};
 use super::parameters::Parameters;
 use super::search_path::{Folder, SearchPath};
-use super::xml::{self, Lines};
+use super::xml;
 use crate::formats::import::sources::{Source, SourceText, Sources};
+use crate::formats::model::text::LineCounter;
 use crate::limits::{self, Limit};
 use crate::{Error, Result};
 use foldhash::{HashMap, HashSet};
@@ -63,7 +64,7 @@ struct Reader<'a, 'b> {
 struct OpenFile<'a> {
     /// That of the last element to be entered, which any error is blamed on.
     source: Source,
-    lines: Lines<'a>,
+    lines: LineCounter<'a>,
     folder: Folder,
     is_legacy: bool,
 }
@@ -78,7 +79,7 @@ impl Reader<'_, '_> {
         let path = self.sources.path_of(source).to_owned();
         let text = xml::prepare(bytes).map_err(|error| error.in_file(&path))?;
         let tree = xml::parse(&text).map_err(|error| error.in_file(&path))?;
-        let mut file = OpenFile { source, lines: Lines::new(text.as_bytes()), folder, is_legacy: false };
+        let mut file = OpenFile { source, lines: LineCounter::new(text.as_bytes()), folder, is_legacy: false };
         let root = tree.root_element();
         self.enter(root, &mut file);
         let result = self.is_legacy(root).and_then(|is_legacy| {

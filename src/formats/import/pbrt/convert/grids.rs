@@ -21,8 +21,6 @@ const CIE_Y_INTEGRAL: f64 = 106.857;
 const CLOUD_SIDE: u32 = 96;
 /// The most voxels along a side of the colours that are made from a NanoVDB grid of temperatures.
 const FIRE_SIDE: u32 = 192;
-/// Where a `.vol` file has the corners of its box.
-const VOL_BOUNDS: std::ops::Range<usize> = 24..48;
 
 /// From the values of a grid of temperatures to radiance.
 struct Glow {
@@ -210,8 +208,5 @@ fn fire(temperatures: &VoxelGrid, glow: &mut Glow) -> Vec<u8> {
     let to_voxel = temperatures.to_file().inverse();
     let size = temperatures.size().min(UVec3::splat(FIRE_SIDE));
     let voxels = centers(size).map(|center| to_voxel.transform_point3(low + center * (high - low)).as_uvec3());
-    let mut bytes = encode_vol(size, 3, &channels(voxels.map(|voxel| glow.at(temperatures.value(voxel).into()))));
-    let bounds = [low, high].map(|corner| corner.as_vec3().to_array().map(f32::to_le_bytes));
-    bytes[VOL_BOUNDS].copy_from_slice(bounds.as_flattened().as_flattened());
-    bytes
+    encode_vol(size, [low, high], 3, &channels(voxels.map(|voxel| glow.at(temperatures.value(voxel).into()))))
 }

@@ -5,6 +5,7 @@ use super::converter::Converter;
 use super::named_indices::{Refraction, named_glass, named_index};
 use super::records::{Usage, cut};
 use crate::Result;
+use crate::formats::import::dipole::diffuse_fresnel;
 use crate::formats::import::metals;
 use crate::formats::import::pbrt::declaration::Declaration;
 use crate::formats::import::pbrt::parameters::ParameterType;
@@ -67,9 +68,9 @@ impl Converter<'_, '_> {
     }
 }
 
-/// The share of diffuse light within a dielectric that its surface sends back, by Egan and Hilgeman's fit.
+/// The share of diffuse light within a dielectric that its surface sends back.
 pub fn inner_reflectance(ior: f64) -> f64 {
-    (-1.440 / (ior * ior) + 0.710 / ior + 0.668 + 0.0636 * ior).clamp(0.0, 0.98)
+    diffuse_fresnel(ior).clamp(0.0, 0.98)
 }
 
 fn measured_refraction(spectrum: &SampledSpectrum) -> Refraction {

@@ -105,10 +105,7 @@ impl Converter<'_, '_> {
 
     /// `kind` is our type.
     pub(super) fn conductor(&mut self, material: &Declaration, kind: &str, keys: RoughnessKeys) -> Result<Table> {
-        let mut table = table! { "type" => kind };
-        for (key, value) in self.conductor_index(material, keys.prefix)?.entries() {
-            table.set(key, value.clone());
-        }
+        let mut table = table! { "type" => kind }.with_all(self.conductor_index(material, keys.prefix)?);
         self.set_roughness(&mut table, material, keys)?;
         Ok(table)
     }

@@ -5,6 +5,7 @@ use super::indices::inner_reflectance;
 use super::records::{Signal, Usage, cut};
 use super::roughness::RoughnessKeys;
 use crate::Result;
+use crate::formats::import::dipole::slab_reflectance;
 use crate::formats::import::measured_media::{self, MeasuredMedium};
 use crate::formats::import::pbrt::declaration::Declaration;
 use crate::formats::import::value::{Table, table};
@@ -52,7 +53,7 @@ impl Converter<'_, '_> {
         } else {
             let MeasuredMedium { sigma_s, sigma_a } = self.reduced_coefficients(material, forwardness)?;
             let sigma_t = (sigma_s + sigma_a).max(DVec3::splat(1e-12));
-            table.set("color", (sigma_s / sigma_t).map(|albedo| diffuse_reflectance(albedo, ior)));
+            table.set("color", (sigma_s / sigma_t).map(|albedo| slab_reflectance(albedo, inner_reflectance(ior))));
             1.0 / (sigma_t * scale)
         };
         table.set("distance", cut(distance).clamp(DVec3::splat(1e-12), DVec3::splat(1e12)));
@@ -76,11 +77,4 @@ impl Converter<'_, '_> {
             sigma_a: coefficient("sigma_a", DEFAULT_MEDIUM.sigma_a)?,
         })
     }
-}
-
-/// What a thick slab gives back, by the dipole model (Jensen and others, 2001).
-fn diffuse_reflectance(albedo: f64, ior: f64) -> f64 {
-    let boundary = (1.0 + inner_reflectance(ior)) / (1.0 - inner_reflectance(ior));
-    let decay = (3.0 * (1.0 - albedo)).sqrt();
-    albedo / 2.0 * (1.0 + libm::exp(-4.0 / 3.0 * boundary * decay)) * libm::exp(-decay)
 }

@@ -1,6 +1,7 @@
 //! Meshes of triangles or bilinear patches, and height fields.
 
 use super::kinds::Geometry;
+use crate::formats::import::group::append;
 use crate::formats::import::pbrt::parameters::{ParameterType, Parameters};
 use crate::formats::import::quadrics::{SurfacePoint, tessellate};
 use crate::mesh::Mesh;
@@ -100,14 +101,6 @@ fn bilinear_patch(corners: &Mesh, patch: [u32; 4], cells: u32) -> Mesh {
 
 fn bilerp([v00, v10, v01, v11]: [DVec3; 4], uv: DVec2) -> DVec3 {
     v00.lerp(v10, uv.x).lerp(v01.lerp(v11, uv.x), uv.y)
-}
-
-fn append(mesh: &mut Mesh, mut part: Mesh) {
-    let first = mesh.positions.len() as u32;
-    mesh.triangles.extend(part.triangles.iter().map(|triangle| triangle.map(|vertex| first + vertex)));
-    mesh.positions.append(&mut part.positions);
-    mesh.normals.append(&mut part.normals);
-    mesh.uvs.append(&mut part.uvs);
 }
 
 /// pbrt-v3's flat-shaded grid over the unit square.
