@@ -23,15 +23,25 @@ static TABLE: LazyLock<[[Vec2; SIDE]; SIDE]> = LazyLock::new(|| {
 /// its azimuth.
 static ANISOTROPY: LazyLock<Table<4, 2>> = LazyLock::new(|| {
     const SIDES: [usize; 4] = [6, 8, 9, 5];
-    let albedo = |roughness, strength, root: f32, cos_phi| integrate(roughness, strength, root * root, cos_phi, 128);
+    fn albedo(roughness: f32, strength: f32, root: f32, cos_phi: f32) -> Vec2 {
+        integrate(roughness, strength, root * root, cos_phi, 128)
+    }
     let isotropic = Table::new([SIDES[0], SIDES[2]], |[roughness, root]| albedo(roughness, 0.0, root, 1.0).to_array());
-    Table::new(SIDES, |[roughness, strength, root, cos_phi]| {
+    Table::new(SIDES, move |[roughness, strength, root, cos_phi]| {
         if strength == 0.0 {
             return [0.0; 2];
         }
         let without = Vec2::from(isotropic.interpolate([roughness, root]));
         (albedo(roughness, strength, root, cos_phi) - without).to_array()
     })
+});
+
+/// How many angles stand for all those at which microfacets reflect light.
+pub(super) const ANGLES: usize = 5;
+
+/// The cosines of those, by roughness and by the square root of the cosine of `wo`.
+static ANGLE_TABLE: LazyLock<Table<2, ANGLES>> = LazyLock::new(|| {
+    Table::new([SIDE; 2], |[roughness, root]| with_simd!(Isa::Baseline, simd => angles(simd, roughness, root * root)))
 });
 
 /// The directional albedo of microfacets, split as Schlick's Fresnel term is.
@@ -85,6 +95,48 @@ impl<S: Simd> Albedo<S> {
     }
 }
 
+/// The cosines of some angles between light and microfacets, each of which stands for an equal share of their albedo.
+#[inline(always)]
+pub(super) fn typical_cosines<S: Simd>(roughness: Floats<S>, cos_theta: Floats<S>) -> [Floats<S>; ANGLES] {
+    let cosines = ANGLE_TABLE.at([roughness, cos_theta.sqrt()]);
+    let mut lanes = [cos_theta; ANGLES];
+    for (angle, lanes) in lanes.iter_mut().enumerate() {
+        *lanes = Floats::from_fn(cos_theta.simd, |lane| cosines[lane][angle]);
+    }
+    lanes
+}
+
+/// Sorts the light by its angle into equal parts. Each gets the angle at which Schlick's term has its mean over it.
+#[simd]
+fn angles<S: Simd>(simd: S, roughness: f32, cos_theta: f32) -> [f32; ANGLES] {
+    const POINTS: usize = 512;
+    let z = cos_theta.max(1e-3);
+    let wo = Vectors::splat(simd, Vec2::new((1.0 - z * z).sqrt(), 0.0).extend(z));
+    let facets = Microfacets::new(wo, Floats::splat(simd, roughness));
+    let mut samples = Vec::new();
+    for first in (0..POINTS).step_by(LANES) {
+        let [weights, terms] = weights_and_terms(&facets, first, POINTS);
+        samples.extend(terms.to_array().into_iter().zip(weights.to_array()));
+    }
+    samples.sort_by(|(first, _), (second, _)| first.total_cmp(second));
+    let part = samples.iter().map(|(_, weight)| weight).sum::<f32>() / ANGLES as f32;
+    let mut means = [0.0; ANGLES];
+    let mut passed = 0.0;
+    for (term, weight) in samples {
+        means[(((passed + 0.5 * weight) / part) as usize).min(ANGLES - 1)] += term * weight / part;
+        passed += weight;
+    }
+    means.map(|mean| 1.0 - libm::powf(mean.min(1.0), 0.2))
+}
+
+/// For sixteen points of a lattice, the share of the light that is not masked, and its weight in Schlick's term.
+#[inline(always)]
+fn weights_and_terms<S: Simd>(facets: &Microfacets<S>, first: usize, points: usize) -> [Floats<S>; 2] {
+    let wm = facets.sample_wm(lattice(Floats::from_fn(facets.alpha.simd, |lane| (first + lane) as f32), points));
+    let wi = facets.wo.reflect(wm);
+    [only(wi.z.simd_gt(0.0), facets.g1(wi)), schlick_weight(wm.dot(facets.wo))]
+}
+
 /// One entry: the total albedo, and the grazing one.
 fn integrate(roughness: f32, anisotropy: f32, cos_theta: f32, cos_phi: f32, points: usize) -> Vec2 {
     let z = cos_theta.max(1e-3);
@@ -101,10 +153,8 @@ fn mean_weights<S: Simd>(wo: Vectors<S>, alphas: [Floats<S>; 2], points: usize) 
     let facets = Microfacets::anisotropic(wo, alphas);
     let mut sums = Vec2::ZERO;
     for first in (0..points).step_by(LANES) {
-        let wm = facets.sample_wm(lattice(Floats::from_fn(wo.z.simd, |lane| (first + lane) as f32), points));
-        let wi = wo.reflect(wm);
-        let weight = only(wi.z.simd_gt(0.0), facets.g1(wi));
-        let grazing = weight * schlick_weight(wm.dot(wo));
+        let [weight, term] = weights_and_terms(&facets, first, points);
+        let grazing = weight * term;
         sums += Vec2::new(weight.iter().sum(), grazing.iter().sum());
     }
     sums / points as f32

@@ -1,4 +1,4 @@
-//! Metal under varnish: pbrt's `coatedconductor`, without its random walk. It has three lobes.
+//! Metal under varnish: pbrt's `coatedconductor`, whose random walk only fills a table here. It has three lobes.
 //!
 //! - The reflection off the varnish.
 //! - The direct one: the metal's own, between refracted directions. It also holds the light that goes to and fro at
@@ -6,33 +6,21 @@
 //! - The trapped one: light that the metal sends beyond the critical angle, and that gets out after more bounces. It is
 //!   a product of one function of each direction, as the lobe of Kulla and Conty 2017 is.
 
-use super::albedo::Albedo;
+use super::buried_metal::{Shares, blurred, refract_in};
 use super::bxdf::{BsdfContext, BsdfEval, BsdfFlags, BsdfSample, Bxdf, MaterialPoints};
-use super::coating_table::{self, CoatingTable, Curves, Entry};
 use super::diffuse::{cosine_pdf, sample_cosine};
-use super::fresnel::{FresnelDielectric, geometric_series};
+use super::fresnel::geometric_series;
 use super::glossy::Reflection;
 use super::metal::{self, Metal};
-use super::microfacets::{LEAST_ALPHA, Microfacets, alphas};
-use super::table::lattice;
+use super::microfacets::{Microfacets, alphas};
 use super::varnish::Varnish;
+use crate::math::Vectors;
 use crate::math::lanes::{Floats, Mask, only, safe_sqrt};
-use crate::math::{Isa, Vectors, with_simd};
 use crate::scene::{Material, Surface};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use std::sync::LazyLock;
 
 pub(super) const FLAGS: BsdfFlags = BsdfFlags::GLOSSY;
-
-/// Two halved slopes would add up to a half of the variance. With GGX's long tails, this fits a random walk better.
-const BLUR: f32 = 0.6;
-
-/// The share of the light in the varnish that its first bounce off white metal traps, by the metal's roughness. The
-/// first mean is that share of all diffuse light from outside.
-static TRAPPED: LazyLock<CoatingTable> = LazyLock::new(|| {
-    CoatingTable::new(|roughness, eta| with_simd!(Isa::Baseline, simd => integrate(simd, roughness, eta)))
-});
 
 pub(super) fn shades(material: &Material) -> bool {
     matches!(&material.surface, Surface::Conductor(conductor) if conductor.coating.is_some())
@@ -45,12 +33,12 @@ struct Lobes<S: Simd> {
     metal: Metal<S>,
     /// The metal's, seen from within the varnish. It is a delta only if the varnish is too.
     facets: Microfacets<S>,
-    /// The share of the light that gets from `wo` down to the metal.
+    /// The share of the light that gets from `wo` down to the metal, and into the direct lobe.
     throughput: Vectors<S>,
     /// What polished varnish reflects at `wo`, and what is not absorbed on the way down.
     reflectance: Floats<S>,
     attenuation: Vectors<S>,
-    trapped_shares: Curves,
+    shares: Shares,
     /// All factors of the trapped lobe that do not depend on `wi`.
     trapped_scale: Vectors<S>,
     /// What comes back in all, where both surfaces are polished.
@@ -69,21 +57,21 @@ impl<S: Simd> Bxdf<S> for CoatedConductor<S> {
             metal::gather_parameters(context.simd, points);
         let metal = Metal::new(context.color, has_index, points);
         let passage = varnish.passage(context.wo.z);
-        let throughput = passage.throughput();
         let reflectance = passage.fresnel.reflectance;
 
-        let inner_wo = refract_in(context.wo, varnish.eta, &passage.fresnel);
-        let [alpha_x, alpha_y] = blurred(&varnish, inner_wo, alphas(roughness, anisotropy));
-        let facets = Microfacets::anisotropic(inner_wo, [alpha_x, alpha_y]);
-        let mean_roughness = only(!facets.is_delta(), (0.5 * (alpha_x + alpha_y)).sqrt());
-        let trapped_shares = TRAPPED.at(mean_roughness, varnish.eta);
-        let trapped_share = trapped_shares.at(context.wo.z);
-        let [mean_trapped, _] = trapped_shares.means(context.simd);
-        let trapped = throughput * escaping_share(&varnish, &metal, mean_roughness, mean_trapped) * trapped_share;
+        let [alpha_x, alpha_y] = alphas(roughness, anisotropy);
+        let facets = blurred(&varnish, &passage.fresnel, [alpha_x, alpha_y]);
+        let shares = Shares::new(&varnish, (0.5 * (alpha_x + alpha_y)).sqrt());
+        let trapped_share = only(!facets.is_delta(), shares.trapped(context.wo.z));
+        let first_bounce = metal.reflectance(varnish.cos_critical());
+        let further_bounces = further_bounces(&varnish, first_bounce, &shares);
+        let trapped = passage.attenuation * first_bounce * further_bounces * trapped_share;
 
+        let delayed = further_bounces * shares.delayed_scale(context.wo.z);
+        let throughput = passage.throughput() * (Vectors::grey(shares.direct_scale(context.wo.z)) + delayed);
         let bounce = metal.reflectance(facets.wo.z);
         let round_trip = bounce * passage.attenuation * passage.attenuation;
-        let direct = throughput * throughput * bounce * geometric_series(round_trip, reflectance);
+        let direct = throughput * passage.throughput() * bounce * geometric_series(round_trip, reflectance);
 
         // Each lobe is sampled by about the light that it reflects.
         let varnish_albedo = (1.0 - passage.transmittance).max(0.25 * reflectance);
@@ -96,8 +84,8 @@ impl<S: Simd> Bxdf<S> for CoatedConductor<S> {
             throughput,
             reflectance,
             attenuation: passage.attenuation,
-            trapped_shares,
-            trapped_scale: trapped * (1.0 / mean_trapped.max(1e-6)),
+            trapped_scale: trapped * (1.0 / shares.mean_trapped(context.simd).max(1e-6)),
+            shares,
             mirror_weight: direct + Vectors::grey(reflectance),
             varnish_pmf: varnish_albedo / total,
             direct_pmf: direct_albedo / total,
@@ -123,9 +111,9 @@ impl<S: Simd> Bxdf<S> for CoatedConductor<S> {
         let jacobian = wi.z.max(0.0) / (eta * eta * inner_wi.z.max(1e-6));
 
         let trapped_pdf = only(!lobes.facets.is_delta(), cosine_pdf(wi));
-        let trapped = lobes.trapped_scale * (lobes.trapped_shares.at(wi.z) * trapped_pdf);
+        let trapped = lobes.trapped_scale * (lobes.shares.trapped(wi.z) * trapped_pdf);
         BsdfEval {
-            value: surface.value + (direct.value * jacobian + trapped) * passage.throughput(),
+            value: surface.value + (direct.value * (jacobian * passage.transmittance) + trapped) * passage.attenuation,
             pdf: surface.pdf * lobes.varnish_pmf
                 + direct.pdf * jacobian * lobes.direct_pmf
                 + trapped_pdf * lobes.trapped_pmf,
@@ -155,62 +143,10 @@ impl<S: Simd> Bxdf<S> for CoatedConductor<S> {
     }
 }
 
-/// What a direction outside is within polished varnish. Both point up.
+/// What the metal and the varnish leave of light that bounces more than once, after its first bounce.
 #[inline(always)]
-fn refract_in<S: Simd>(w: Vectors<S>, eta: Floats<S>, fresnel: &FresnelDielectric<S>) -> Vectors<S> {
-    Vectors::new(w.x / eta, w.y / eta, fresnel.cos_theta_t.max(1e-6))
-}
-
-/// The metal's alphas, with the blur of two refractions at rough varnish (Belcour 2018). The blur grows with the
-/// angle of `wo` alone, so under rough varnish the BSDF is only nearly reciprocal.
-#[inline(always)]
-fn blurred<S: Simd>(varnish: &Varnish<S>, inner_wo: Vectors<S>, mut alphas: [Floats<S>; 2]) -> [Floats<S>; 2] {
-    // A refraction turns a ray by this much. A microfacet of the metal does the same with half the slope.
-    let turn = varnish.facets.alpha * (1.0 - varnish.facets.wo.z / (varnish.eta * inner_wo.z));
-    for alpha in &mut alphas {
-        let wider = (*alpha * *alpha + BLUR * turn * turn).sqrt().max(LEAST_ALPHA).min(1.0);
-        *alpha = varnish.facets.is_delta().select(*alpha, wider);
-    }
-    alphas
-}
-
-/// The share of trapped light that gets out in the end, with the colour of the bounce that trapped it.
-#[inline(always)]
-fn escaping_share<S: Simd>(
-    varnish: &Varnish<S>,
-    metal: &Metal<S>,
-    roughness: Floats<S>,
-    mean_trapped: Floats<S>,
-) -> Vectors<S> {
-    let response = varnish.diffuse_response();
-    // The mean direction of diffuse light beyond the critical angle.
-    let z = (varnish.cos_critical() * (2.0 / 3.0)).max(1e-3);
-    let facets = Microfacets::new(Vectors::new(safe_sqrt(1.0 - z * z), Floats::splat(z.simd, 0.0), z), roughness);
-    // In balance, as much diffuse light leaves the trap at each bounce as enters it.
-    let trap_size = response.internal_reflectance.max(1e-6);
-    let survives = Albedo::of(&facets).total * (1.0 - response.internal_loss / trap_size).max(0.0);
-    let escapes = (mean_trapped / (varnish.eta * varnish.eta * trap_size)).min(survives);
-
-    let bounce = metal.reflectance(varnish.cos_critical());
-    let round_trip = bounce * response.attenuation;
-    bounce * round_trip * geometric_series(round_trip, survives - escapes) * escapes
-}
-
-#[simd]
-fn integrate<S: Simd>(simd: S, roughness: f32, eta: f32) -> Entry {
-    const POINTS: usize = 144;
-    let eta = Floats::splat(simd, eta);
-    let wo = coating_table::directions(simd);
-    let entering = FresnelDielectric::new(wo.z, eta);
-    let facets = Microfacets::new(refract_in(wo, eta, &entering), Floats::splat(simd, roughness));
-    let mut sum = Floats::splat(simd, 0.0);
-    // Polished metal traps nothing.
-    for point in 0..if roughness > 0.0 { POINTS } else { 0 } {
-        let wi = facets.sample_reflection(lattice(Floats::splat(simd, point as f32), POINTS));
-        let reflectance = FresnelDielectric::new(wi.z, 1.0 / eta).reflectance;
-        let direct = (1.0 - reflectance) / (1.0 - reflectance.min(entering.reflectance)).max(1e-6);
-        sum += only(wi.z.simd_gt(0.0), facets.g1(wi) * (1.0 - direct));
-    }
-    let trapped = sum / POINTS as f32;
-    coating_table::entry(trapped, [coating_table::mean(trapped * (1.0 - entering.reflectance)), 0.0])
+fn further_bounces<S: Simd>(varnish: &Varnish<S>, bounce: Vectors<S>, shares: &Shares) -> Vectors<S> {
+    let lingering = shares.lingering(varnish.eta.simd);
+    let round_trip = bounce * varnish.diffuse_response().attenuation;
+    round_trip * geometric_series(round_trip, lingering) * (1.0 - lingering)
 }

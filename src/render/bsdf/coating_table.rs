@@ -15,17 +15,25 @@ pub(super) struct CoatingTable(Table<2, { LANES + 2 }>);
 
 impl CoatingTable {
     /// `entry_at` takes the roughness and the index.
-    pub fn new(entry_at: impl Fn(f32, f32) -> Entry) -> Self {
-        Self(Table::new([11, 10], |[roughness, share]| {
-            let amplitude = share * MOST_AMPLITUDE;
-            entry_at(roughness, (1.0 + amplitude) / (1.0 - amplitude))
-        }))
+    pub fn new(entry_at: impl Fn(f32, f32) -> Entry + Send + Sync + 'static) -> Self {
+        Self(Table::new([11, 10], move |[roughness, place]| entry_at(roughness, eta_at(place))))
     }
 
     #[inline(always)]
     pub fn at<S: Simd>(&self, roughness: Floats<S>, eta: Floats<S>) -> Curves {
-        Curves(Box::new(self.0.at([roughness, (eta - 1.0) / (eta + 1.0) / MOST_AMPLITUDE])))
+        Curves(Box::new(self.0.at([roughness, place_of(eta)])))
     }
+}
+
+/// Where an index lies along a table's axis.
+#[inline(always)]
+pub(super) fn place_of<S: Simd>(eta: Floats<S>) -> Floats<S> {
+    (eta - 1.0) / (eta + 1.0) / MOST_AMPLITUDE
+}
+
+pub(super) fn eta_at(place: f32) -> f32 {
+    let amplitude = place * MOST_AMPLITUDE;
+    (1.0 + amplitude) / (1.0 - amplitude)
 }
 
 /// Each lane's own function of the angle.
@@ -41,18 +49,25 @@ impl Curves {
 
     #[inline(always)]
     pub fn at<S: Simd>(&self, cos_theta: Floats<S>) -> Floats<S> {
-        let mut values = safe_sqrt(cos_theta);
-        for (lane, curve) in self.0.iter().enumerate() {
-            let (cell, share) = locate(values[lane], LANES);
-            values[lane] = curve[cell] + (curve[cell + 1] - curve[cell]) * share;
-        }
-        values
+        interpolate(cos_theta, |lane| &self.0[lane])
     }
 
     #[inline(always)]
     pub fn means<S: Simd>(&self, simd: S) -> [Floats<S>; 2] {
         [Floats::from_fn(simd, |lane| self.0[lane][LANES]), Floats::from_fn(simd, |lane| self.0[lane][LANES + 1])]
     }
+}
+
+/// Reads a curve for each lane, which has a value for each of the [`directions`].
+#[inline(always)]
+pub(super) fn interpolate<'a, S: Simd>(cos_theta: Floats<S>, curve_of: impl Fn(usize) -> &'a [f32]) -> Floats<S> {
+    let mut values = safe_sqrt(cos_theta);
+    for lane in 0..LANES {
+        let curve = curve_of(lane);
+        let (cell, share) = locate(values[lane], LANES);
+        values[lane] = curve[cell] + (curve[cell + 1] - curve[cell]) * share;
+    }
+    values
 }
 
 /// From grazing to head on, evenly in the square root of the cosine.

@@ -1,6 +1,6 @@
 //! `pbr` with more than two layers. From the top: the coat, the sheen, the specular layer with its film, and the base.
 
-use super::albedo::Albedo;
+use super::albedo::{ANGLES, Albedo, typical_cosines};
 use super::boundary::flip_z;
 use super::bxdf::{BsdfContext, BsdfEval, BsdfFlags, BsdfSample, Bxdf, MaterialPoints, rescale};
 use super::diffuse::{cosine_pdf, sample_cosine};
@@ -11,7 +11,7 @@ use super::overlay::{Base, Overlay};
 use super::pbr::{self, SpecularLayer};
 use super::thin_film::ThinFilm;
 use crate::math::Vectors;
-use crate::math::lanes::{Floats, exp, ln, saturate};
+use crate::math::lanes::{Floats, saturate};
 use crate::math::record::record;
 use crate::render::mesh_point::MeshPoint;
 use crate::scene::{Material, Surface};
@@ -118,7 +118,8 @@ impl<S: Simd> FullPbr<S> {
 
         let mut film = None;
         if let Some(thin_film) = finish.film() {
-            let layer = film.insert(FilmLayer::new(thin_film, &albedo, context.color, &parameters));
+            let cosines = typical_cosines((0.5 * (alpha_x + alpha_y)).sqrt(), context.wo.z);
+            let layer = film.insert(FilmLayer::new(thin_film, &albedo, cosines, context.color, &parameters));
             specular_albedo = layer.film.blend(specular_albedo, layer.albedo);
             passed = layer.film.blend(Vectors::grey(passed), Vectors::grey(layer.passed)).x;
         }
@@ -175,15 +176,24 @@ struct FilmLayer<S: Simd> {
 
 impl<S: Simd> FilmLayer<S> {
     #[inline(always)]
-    fn new(film: ThinFilm<S>, albedo: &Albedo<S>, color: Vectors<S>, parameters: &pbr::ParameterLanes<S>) -> Self {
+    fn new(
+        film: ThinFilm<S>,
+        albedo: &Albedo<S>,
+        cosines: [Floats<S>; ANGLES],
+        color: Vectors<S>,
+        parameters: &pbr::ParameterLanes<S>,
+    ) -> Self {
         let white = Vectors::splat(color.x.simd, Vec3::ONE);
         let metallic = saturate(parameters.metallic);
         let f0s = [parameters.dielectric_f0 * saturate(parameters.specular), color];
 
-        // One angle stands for all microfacets: that at which Schlick's term has its mean.
-        let cos_wm = 1.0 - exp(0.2 * ln((albedo.grazing / albedo.total).max(1e-30)));
-        let dielectric = film.reflectance(cos_wm, f0s[0]);
-        let metal = film.reflectance(cos_wm, f0s[1]);
+        let mut means = [Vectors::splat(color.x.simd, Vec3::ZERO); 2];
+        for ((mean, f0), is_present) in means.iter_mut().zip(f0s).zip([metallic.simd_lt(1.0), metallic.simd_gt(0.0)]) {
+            for cos_wm in if is_present.any_true() { &cosines[..] } else { &[] } {
+                *mean = *mean + film.reflectance(*cos_wm, f0) * Floats::splat(color.x.simd, 1.0 / ANGLES as f32);
+            }
+        }
+        let [dielectric, metal] = means;
         let multiple_scattering = 1.0 / albedo.total - 1.0;
         let dielectric_scale = (white + dielectric * multiple_scattering) * (1.0 - metallic);
         let metal_scale = (white + metal * multiple_scattering) * metallic;

@@ -2,6 +2,7 @@
 //! but in the lanes that ask for Beckmann's.
 
 use super::beckmann;
+use super::fresnel::FresnelDielectric;
 use crate::math::Vectors;
 use crate::math::lanes::{Floats, Mask, exp, only, safe_sqrt, saturate};
 use crate::render::sampling::polar;
@@ -149,6 +150,29 @@ impl<S: Simd> Microfacets<S> {
     pub fn sample_reflection(&self, u: [Floats<S>; 2]) -> Vectors<S> {
         self.wo.reflect(self.sample_wm(u))
     }
+
+    /// Draws a microfacet of a dielectric, beyond which the index is `eta` times as high.
+    #[inline(always)]
+    pub fn split(&self, eta: Floats<S>, u: [Floats<S>; 2]) -> Split<S> {
+        let wm = self.sample_wm(u);
+        let fresnel = FresnelDielectric::new(wm.dot(self.wo), eta);
+        let reflected = self.wo.reflect(wm);
+        let refracted = fresnel.refract(self.wo, wm, eta);
+        Split {
+            reflected,
+            refracted,
+            reflectance: only(reflected.z.simd_gt(0.0), fresnel.reflectance * self.g1(reflected)),
+            transmittance: only(refracted.z.simd_lt(0.0), (1.0 - fresnel.reflectance) * self.g1(refracted)),
+        }
+    }
+}
+
+/// The two ways that one microfacet sends light, and the shares that are not masked on them.
+pub(super) struct Split<S: Simd> {
+    pub reflected: Vectors<S>,
+    pub refracted: Vectors<S>,
+    pub reflectance: Floats<S>,
+    pub transmittance: Floats<S>,
 }
 
 #[cold]

@@ -5,6 +5,7 @@ mod absorber;
 mod albedo;
 mod beckmann;
 mod boundary;
+mod buried_metal;
 mod bxdf;
 mod coated_conductor;
 mod coated_diffuse;

@@ -2,24 +2,31 @@
 
 use crate::math::lanes::{Floats, LANES};
 use fearless_simd::prelude::*;
+use std::sync::OnceLock;
 
-/// `WIDTH` numbers at each point of an even grid over the unit cube, and linear between them.
+/// `WIDTH` numbers at each point of an even grid over the unit cube, and linear between them. A point is worked
+/// out when it is first read, since a scene's materials need few.
 pub(super) struct Table<const AXES: usize, const WIDTH: usize> {
     /// The number of points along each axis. The first axis runs fastest.
     sides: [usize; AXES],
-    entries: Vec<[f32; WIDTH]>,
+    entries: Vec<OnceLock<[f32; WIDTH]>>,
+    entry_at: Box<dyn Fn([f32; AXES]) -> [f32; WIDTH] + Send + Sync>,
 }
 
 impl<const AXES: usize, const WIDTH: usize> Table<AXES, WIDTH> {
-    pub fn new(sides: [usize; AXES], entry_at: impl Fn([f32; AXES]) -> [f32; WIDTH]) -> Self {
-        let place = |mut index: usize| {
-            sides.map(|side| {
+    pub fn new(sides: [usize; AXES], entry_at: impl Fn([f32; AXES]) -> [f32; WIDTH] + Send + Sync + 'static) -> Self {
+        Self { sides, entries: vec![OnceLock::new(); sides.iter().product()], entry_at: Box::new(entry_at) }
+    }
+
+    #[inline(always)]
+    fn entry(&self, mut index: usize) -> &[f32; WIDTH] {
+        self.entries[index].get_or_init(|| {
+            (self.entry_at)(self.sides.map(|side| {
                 let step = index % side;
                 index /= side;
                 step as f32 / (side - 1) as f32
-            })
-        };
-        Self { sides, entries: (0..sides.iter().product()).map(place).map(entry_at).collect() }
+            }))
+        })
     }
 
     /// The numbers at each lane's place.
@@ -56,8 +63,10 @@ impl<const AXES: usize, const WIDTH: usize> Table<AXES, WIDTH> {
                 index = index * self.sides[axis] + cell + step;
                 weight *= if step == 1 { share } else { 1.0 - share };
             }
-            for (sum, number) in sums.iter_mut().zip(&self.entries[index]) {
-                *sum += weight * number;
+            if weight != 0.0 {
+                for (sum, number) in sums.iter_mut().zip(self.entry(index)) {
+                    *sum += weight * number;
+                }
             }
         }
         sums

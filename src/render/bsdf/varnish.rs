@@ -7,7 +7,7 @@ use super::glossy::Reflection;
 use super::microfacets::Microfacets;
 use super::table::lattice;
 use crate::math::lanes::{Floats, Mask, exp, only, safe_sqrt};
-use crate::math::record::{Flag, record};
+use crate::math::record::{Flag, Record, record};
 use crate::math::{Isa, Vectors, with_simd};
 use crate::render::mesh_point::MeshPoint;
 use crate::scene::{Material, Surface};
@@ -22,7 +22,9 @@ static GGX_TABLE: LazyLock<CoatingTable> = LazyLock::new(|| table(false));
 static BECKMANN_TABLE: LazyLock<CoatingTable> = LazyLock::new(|| table(true));
 
 fn table(is_beckmann: bool) -> CoatingTable {
-    CoatingTable::new(|roughness, eta| with_simd!(Isa::Baseline, simd => integrate(simd, roughness, eta, is_beckmann)))
+    CoatingTable::new(
+        move |roughness, eta| with_simd!(Isa::Baseline, simd => integrate(simd, roughness, eta, is_beckmann)),
+    )
 }
 
 record! {
@@ -82,9 +84,8 @@ impl<S: Simd> Passage<S> {
 pub(super) struct DiffuseResponse<S: Simd> {
     /// The share from outside that the surface lets in.
     pub transmittance: Floats<S>,
-    /// The shares from inside that the surface sends back, and that its microfacets lose.
+    /// The share from inside that it sends back.
     pub internal_reflectance: Floats<S>,
-    pub internal_loss: Floats<S>,
     /// The share of what is sent back that is not absorbed, on the way up and down.
     pub attenuation: Vectors<S>,
 }
@@ -92,9 +93,20 @@ pub(super) struct DiffuseResponse<S: Simd> {
 impl<S: Simd> Varnish<S> {
     #[inline(always)]
     pub fn new(context: &BsdfContext<S>, points: &impl MaterialPoints) -> Self {
-        let ParameterLanes { ior, roughness, absorption, keeps_color, is_beckmann } =
-            points.gather(context.simd, parameters);
-        let facets = Microfacets::new(context.wo, roughness).or_beckmann(is_beckmann);
+        Self::seen_from(context.wo, points.gather(context.simd, parameters))
+    }
+
+    /// One that absorbs nothing, and is alike in all lanes.
+    #[inline(always)]
+    pub fn clear(wo: Vectors<S>, roughness: f32, ior: f32) -> Self {
+        let parameters = Parameters { ior, roughness, ..Default::default() };
+        Self::seen_from(wo, Parameters::gather(wo.z.simd, |_| &parameters))
+    }
+
+    #[inline(always)]
+    fn seen_from(wo: Vectors<S>, parameters: ParameterLanes<S>) -> Self {
+        let ParameterLanes { ior, roughness, absorption, keeps_color, is_beckmann } = parameters;
+        let facets = Microfacets::new(wo, roughness).or_beckmann(is_beckmann);
         let mut curves = GGX_TABLE.at(facets.alpha.sqrt(), ior);
         if facets.beckmann_lanes().any_true() {
             curves.replace(facets.beckmann_lanes(), &BECKMANN_TABLE.at(facets.alpha.sqrt(), ior));
@@ -124,7 +136,6 @@ impl<S: Simd> Varnish<S> {
         DiffuseResponse {
             transmittance,
             internal_reflectance,
-            internal_loss,
             attenuation: steep.lerp(shallow, Floats::splat(cos_critical.simd, 0.364)),
         }
     }
@@ -186,12 +197,9 @@ fn scattered_shares<S: Simd>(eta: Floats<S>, facets: &Microfacets<S>) -> [Floats
     for point in 0..POINTS {
         // Each lane turns the lattice its own way, so that their errors cancel in the means.
         let [u, turns] = lattice(Floats::splat(eta.simd, point as f32), POINTS);
-        let wm = facets.sample_wm([u, turns + offsets]);
-        let fresnel = FresnelDielectric::new(wm.dot(facets.wo), eta);
-        let reflected = facets.wo.reflect(wm);
-        let refracted = fresnel.refract(facets.wo, wm, eta);
-        reflectance += only(reflected.z.simd_gt(0.0), fresnel.reflectance * facets.g1(reflected));
-        transmittance += only(refracted.z.simd_lt(0.0), (1.0 - fresnel.reflectance) * facets.g1(refracted));
+        let split = facets.split(eta, [u, turns + offsets]);
+        reflectance += split.reflectance;
+        transmittance += split.transmittance;
     }
     [reflectance / POINTS as f32, transmittance / POINTS as f32]
 }

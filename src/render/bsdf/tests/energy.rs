@@ -3,7 +3,7 @@
 use super::case::{Case, assert_near, direction};
 use super::catalogue::*;
 use crate::render::bsdf::BsdfKind;
-use crate::scene::{Coating, Conductor, Pbr, Surface};
+use crate::scene::{Coating, Conductor, Iridescence, Pbr, Surface};
 use glam::Vec3;
 
 const COSINES: [f32; 3] = [1.0, 0.5, 0.1];
@@ -46,7 +46,12 @@ fn white_pbr_scatters_all_light() {
         assert_lossless("two layers", 0.02, |roughness| Case::pbr(base(roughness)));
         assert_lossless("coat", 0.02, |roughness| Case::pbr(coated(roughness, base(0.4))));
         assert_lossless("brushed", 0.03, |roughness| Case::pbr(Pbr { anisotropy: brushed(0.8), ..base(roughness) }));
-        assert_lossless("film", 0.03, |roughness| Case::pbr(Pbr { iridescence: film(400.0), ..base(roughness) }));
+        for (ior, thickness) in [(1.3, 400.0), (1.8, 300.0), (2.4, 700.0)] {
+            let iridescence = || Iridescence { ior, ..film(thickness) };
+            assert_lossless("film", 0.012, |roughness| {
+                Case::pbr(Pbr { iridescence: iridescence(), ..base(roughness) })
+            });
+        }
         assert_lossless("sign", 0.02, |roughness| Case::pbr(Pbr { retroreflection: 0.6.into(), ..base(roughness) }));
         assert_lossless("leaf", 0.02, |roughness| {
             Case::pbr(Pbr { diffuse_transmission: 0.6.into(), ..base(roughness) })
