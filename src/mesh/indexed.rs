@@ -58,6 +58,21 @@ impl Mesh {
         DAabb { min: self.origin + local.min.as_dvec3(), max: self.origin + local.max.as_dvec3() }
     }
 
+    /// Gives each triangle vertices of its own, with the same three texture coordinates. Its indices must be in range.
+    pub(crate) fn give_each_triangle(&mut self, uvs: [Vec2; 3]) {
+        fn by_corner<T: Copy>(values: &mut Vec<T>, corners: &[u32]) {
+            *values = corners.iter().filter_map(|&vertex| values.get(vertex as usize).copied()).collect();
+        }
+        let corners = self.triangles.as_flattened_mut();
+        by_corner(&mut self.positions, corners);
+        by_corner(&mut self.normals, corners);
+        by_corner(&mut self.second_uvs, corners);
+        by_corner(&mut self.tangents, corners);
+        by_corner(&mut self.colors, corners);
+        corners.iter_mut().zip(0..).for_each(|(vertex, corner)| *vertex = corner);
+        self.uvs = uvs.repeat(self.triangles.len());
+    }
+
     /// Checks that indices are in range, attributes have the right lengths and all numbers are finite.
     pub fn validate(&self) -> Result<()> {
         limits::TRIANGLES.check(self.triangles.len() as u64)?;

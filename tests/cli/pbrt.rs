@@ -128,3 +128,21 @@ fn an_included_file_that_is_no_scene_is_not_quoted() {
         assert!(!output.stderr.contains("hunter2"));
     }
 }
+
+#[test]
+fn a_file_with_no_texture_coordinates_is_textured_as_a_mesh_in_the_text_is() {
+    let checks = r#"Texture "t" "spectrum" "checkerboard" "float uscale" 5 "float vscale" 3
+        Material "diffuse" "texture reflectance" "t""#;
+    let picture = |shape: &str| {
+        let sandbox = scene(FILM, &format!("{SKY} {checks} {shape}"));
+        sandbox.write(
+            "wall.ply",
+            "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z\n\
+             element face 2\nproperty list uchar int vertex_indices\nend_header\n\
+             -1 -1 0\n1 -1 0\n1 1 0\n-1 1 0\n3 0 1 2\n3 0 2 3\n",
+        );
+        sandbox.run(&["render", "scene.pbrt", "--strict", "-o", "out.png"]);
+        sandbox.read("out.png")
+    };
+    assert!(picture(WALL) == picture(r#"Shape "plymesh" "string filename" "wall.ply""#));
+}

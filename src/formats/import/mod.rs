@@ -10,6 +10,7 @@ mod pbrt;
 
 // What they share.
 mod builder;
+mod decimal;
 mod dipole;
 mod group;
 mod measured_media;

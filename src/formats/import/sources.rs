@@ -101,10 +101,6 @@ impl<'a> Sources<'a> {
         self.open.pop();
     }
 
-    pub fn path_of(&self, source: Source) -> &Path {
-        &self.paths[source.file as usize]
-    }
-
     pub fn blame(&self, source: Source, error: Error) -> Error {
         source.blame(error, &self.paths)
     }

@@ -32,12 +32,18 @@ impl<'a> LineCounter<'a> {
     }
 
     pub fn line_at(&mut self, offset: usize) -> usize {
+        let offset = offset.max(self.offset);
         let passed = &self.text[self.offset..offset];
         let line_ends = memchr::memchr2_iter(b'\n', b'\r', passed).filter(|&at| !passed[at..].starts_with(b"\r\n"));
         self.line += line_ends.count();
         self.offset = offset;
         self.line
     }
+}
+
+/// UTF-8, or else Latin-1.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| bytes.iter().map(|&byte| char::from(byte)).collect(), Cow::Borrowed)
 }
 
 /// A number as Rust spells it, from one that may have a decimal comma or be a C library's NaN or infinity.

@@ -26,7 +26,18 @@ pub struct Triangulator {
 
 impl Triangulator {
     /// Adds a polygon, given as valid indices into `positions`.
+    #[inline]
     pub fn add(&mut self, polygon: &[u32], positions: &[DVec3]) {
+        if let [a, b, c] = *polygon {
+            let corners = [positions[a as usize], positions[b as usize], positions[c as usize]];
+            if is_in_range(corners[0]) & is_in_range(corners[1]) & is_in_range(corners[2]) && has_area(corners) {
+                return self.triangles.push([a, b, c]);
+            }
+        }
+        self.add_any(polygon, positions);
+    }
+
+    fn add_any(&mut self, polygon: &[u32], positions: &[DVec3]) {
         let position = |vertex: u32| positions[vertex as usize];
         if !polygon.iter().all(|&vertex| is_in_range(position(vertex))) {
             self.non_finite_faces += 1;
@@ -170,6 +181,7 @@ fn scaled_normal([a, b, c]: [DVec3; 3]) -> DVec3 {
 }
 
 /// Whether a triangle is wider than the rounding of its decimal coordinates to `f64` can explain.
+#[inline]
 fn has_area([a, b, c]: [DVec3; 3]) -> bool {
     let magnitude = a.abs().max(b.abs()).max(c.abs());
     let sides = (b - a).abs() + (c - a).abs();

@@ -97,6 +97,8 @@ table! {
         part: Whole<0>,
         /// File: false leaves the materials of an OBJ file unread. Default: true.
         materials: bool,
+        /// File: [u, v] for each of the three corners of every triangle, if the file has no texture coordinates.
+        default_uvs: [[Number; 2]; 3],
         /// Which side of each face is its front. Default: "winding".
         front: Choice<Front>,
         /// Swaps the front and the back of every face. Default: false.
@@ -157,7 +159,7 @@ impl MeshTable {
         }
         let mut allow = |owner: &str, own: &[&str]| keys.allow_only(owner, &Self::keys(), &[COMMON, DISPLACEMENT, own]);
         match self.shape {
-            None => allow("a mesh from a file", &["file", "up", "variant", "part", "materials"]),
+            None => allow("a mesh from a file", &["file", "up", "variant", "part", "materials", "default_uvs"]),
             Some(ShapeType::Sphere) => allow("a sphere", &["radius", "segments"]),
             Some(ShapeType::Box) => allow("a box", &["size", "bevel", "segments"]),
             Some(ShapeType::Plane) => allow("a plane", &["size"]),

@@ -8,7 +8,7 @@ use super::values::narrow;
 use crate::mesh::{Mesh, subdivide};
 use crate::scene::{Scene, SceneMesh, Textured, cut_evenly, displace};
 use crate::{Error, Result};
-use glam::{DAffine3, DMat3, DVec3, Vec3};
+use glam::{DAffine3, DMat3, DVec2, DVec3, Vec2, Vec3};
 
 /// Stands in for a `factor` of 0 on the heights.
 const LEAST_FACTOR: f32 = 1e-12;
@@ -27,6 +27,7 @@ struct MeshOptions {
     crease_angle: Option<f64>,
     front: Front,
     is_flipped: bool,
+    default_uvs: Option<[Vec2; 3]>,
 }
 
 struct Displacement {
@@ -53,6 +54,7 @@ impl Refinement {
             crease_angle: table.crease_angle,
             front: table.front.unwrap_or_default(),
             is_flipped: table.flip == Some(true),
+            default_uvs: table.default_uvs.map(|corners| corners.map(|uv| DVec2::from(uv).as_vec2())),
         };
         let displacement = table.displacement.map(|heights| Displacement {
             heights,
@@ -89,7 +91,18 @@ impl Refinement {
     }
 
     fn refine(&self, mesh: &mut Mesh, heights: &Textured<Vec3>, warn: &mut dyn FnMut(Error)) -> Result<()> {
-        let MeshOptions { rounds, subdivision, normals, crease_angle, front, is_flipped, .. } = self.options;
+        let MeshOptions { rounds, subdivision, normals, crease_angle, front, is_flipped, default_uvs, .. } =
+            self.options;
+        let smooth_if_flat = |mesh: &mut Mesh| {
+            if normals == Normals::FileOrSmooth && mesh.normals.is_empty() {
+                mesh.smooth_normals_in_groups(|vertex| Some(vertex as u32));
+            }
+        };
+        if let Some(uvs) = default_uvs.filter(|_| mesh.uvs.is_empty()) {
+            // Afterwards no two faces share a vertex.
+            smooth_if_flat(mesh);
+            mesh.give_each_triangle(uvs);
+        }
         if front == Front::Normals {
             mesh.wind_by_normals();
         }
@@ -116,10 +129,7 @@ impl Refinement {
                 mesh.normals = Vec::new();
                 mesh.tangents = Vec::new();
             }
-            (None, Normals::FileOrSmooth) if mesh.normals.is_empty() => {
-                mesh.smooth_normals_in_groups(|vertex| Some(vertex as u32));
-            }
-            (None, Normals::File | Normals::FileOrSmooth) => {}
+            (None, Normals::File | Normals::FileOrSmooth) => smooth_if_flat(mesh),
         }
         Ok(())
     }

@@ -1,6 +1,8 @@
 //! The attributes of an element, and the numbers in them.
 
 use super::parameters::Parameters;
+use super::xml::Node;
+use crate::formats::import::decimal::short_decimal;
 use crate::{Error, Result};
 use glam::DVec3;
 use std::borrow::Cow;
@@ -10,13 +12,13 @@ const QUOTED: usize = 40;
 
 #[derive(Clone, Copy)]
 pub struct Element<'a> {
-    pub node: roxmltree::Node<'a, 'a>,
+    pub node: &'a Node<'a>,
     pub parameters: &'a Parameters,
 }
 
 impl<'a> Element<'a> {
     pub fn tag(self) -> &'a str {
-        self.node.tag_name().name()
+        self.node.tag
     }
 
     /// An attribute, with the values of any parameters in it.
@@ -58,8 +60,8 @@ impl<'a> Element<'a> {
             "alias" => &["id", "as"],
             _ => &["name", "id", "type", "version"],
         };
-        let plain = self.node.attributes().filter(|attribute| attribute.namespace().is_none());
-        plain.map(|attribute| attribute.name()).find(|name| !known.contains(name))
+        let is_of_namespace = |name: &str| name == "xmlns" || name.contains(':');
+        self.node.attributes.iter().map(|&(name, _)| name).find(|name| !known.contains(name) && !is_of_namespace(name))
     }
 }
 
@@ -77,6 +79,10 @@ pub fn numbers(text: &str) -> impl Iterator<Item = Result<f64>> {
     let mut rest = text;
     std::iter::from_fn(move || {
         rest = &rest[rest.bytes().position(|byte| !is_separator(byte))?..];
+        if let Some((number, after @ ([] | [b' ' | b',', ..]))) = short_decimal(rest.as_bytes()) {
+            rest = &rest[rest.len() - after.len()..];
+            return Some(Ok(number));
+        }
         // The parser finds where a good number ends, which saves a pass over it.
         if let Ok((number, length)) = fast_float2::parse_partial::<f64, _>(rest)
             && number.is_finite()

@@ -25,6 +25,7 @@ pub struct Made<'a> {
     pub primitives: HashMap<Primitive, Name>,
     /// For each mesh in a file.
     pub has_normals: HashMap<String, Vec<bool>>,
+    pub has_uv_textures: HashMap<ObjectId, bool>,
     pub groups: HashMap<ObjectId, Name>,
 }
 

@@ -13,7 +13,7 @@ use crate::formats::model;
 use crate::mesh::Mesh;
 use crate::scene::{SceneMesh, is_mirrored};
 use foldhash::HashMap;
-use glam::DAffine3;
+use glam::{DAffine3, DVec2};
 use std::path::Path;
 
 /// An OBJ file names its libraries before its first vertex, and so within about this many bytes.
@@ -28,6 +28,12 @@ impl<'a> Importer<'a, '_> {
         let placement = Placement { layout, to_world, has_back: true };
         let part = if shape.kind() == "serialized" { Some(shape.count("shape_index", 0)?) } else { None };
         let mut table = self.shading(shape, &file, part.unwrap_or(0), to_world)?;
+        if self.has_uv_textures(shape) {
+            // Mitsuba takes the barycentric weights for coordinates.
+            let corners = [DVec2::ZERO, DVec2::X, DVec2::Y];
+            let flipped = corners.map(|uv| uv.with_y(1.0 - uv.y));
+            table.set("default_uvs", if layout == UvLayout::Upward { flipped } else { corners });
+        }
         let is_legacy_obj = is_obj && shape.is_legacy();
         let may_use_library = is_legacy_obj && shape.flag("load_materials", true)?;
         if shape.kind() == "ply" && !shape.flag("srgb", true)? {
@@ -54,6 +60,17 @@ impl<'a> Importer<'a, '_> {
             group.add_instance(Shown::Mesh { mesh, material }, to_world, shape.source());
         }
         Ok(())
+    }
+
+    /// Whether a plugin, or any within it, is a texture that lies over texture coordinates.
+    fn has_uv_textures(&mut self, plugin: Plugin) -> bool {
+        if let Some(&known) = self.made.has_uv_textures.get(&plugin.id) {
+            return known;
+        }
+        let found = matches!(plugin.kind(), "bitmap" | "checkerboard" | "gridtexture")
+            || plugin.parts().any(|part| self.has_uv_textures(part));
+        self.made.has_uv_textures.insert(plugin.id, found);
+        found
     }
 
     /// The keys that give a mesh its normals. Mitsuba's front is the side that the shading normal points to.

@@ -224,6 +224,14 @@ impl<'a> Plugin<'a> {
         self.children_with_names(class).map(|(_, child)| child)
     }
 
+    /// All the plugins within it. None counts as used for this.
+    pub fn parts(self) -> impl Iterator<Item = Self> {
+        self.object.properties.iter().filter_map(move |property| match property.data {
+            Data::Object(id) => Some(Self { object: &self.document.objects[id.0], id, ..self }),
+            _ => None,
+        })
+    }
+
     pub fn child(self, class: Class) -> Option<Self> {
         self.children(class).next()
     }

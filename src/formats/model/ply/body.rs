@@ -5,6 +5,7 @@ use crate::formats::model::errors::truncated;
 use crate::formats::model::text::Tokenizer;
 use crate::{Error, Result};
 use exr::prelude::f16;
+use std::ops::Range;
 
 /// One instance of an element, such as one vertex. Properties are known by their index in the element.
 #[derive(Default)]
@@ -16,15 +17,18 @@ pub struct PlyRecord {
 
 impl PlyRecord {
     /// The values of a list property.
+    #[inline]
     pub fn list(&self, property: usize) -> &[f64] {
         &self.values[self.starts[property]..self.starts[property + 1]]
     }
 
     /// The value of a scalar property.
+    #[inline]
     pub fn scalar(&self, property: usize) -> f64 {
         self.list(property).first().copied().unwrap_or(f64::NAN)
     }
 
+    #[inline(always)]
     pub fn scalars<const N: usize>(&self, properties: [usize; N]) -> [f64; N] {
         properties.map(|property| self.scalar(property))
     }
@@ -57,9 +61,11 @@ impl<'a> PlyBody<'a> {
             return Ok(());
         }
         self.check_types(element)?;
-        let mut record = PlyRecord::default();
+        let runs = Run::all(&element.properties);
+        let mut record = PlyRecord { values: Vec::new(), starts: (0..=element.properties.len()).collect() };
+        let has_lists = runs.iter().any(|run| run.count_type.is_some());
         for _ in 0..element.count {
-            self.read_record(&element.properties, &mut record)?;
+            self.read_record(&runs, has_lists, &mut record)?;
             visit(&record).map_err(|error| self.locate(error))?;
             if let Self::Ascii(tokens) = self {
                 tokens.skip_line();
@@ -79,31 +85,42 @@ impl<'a> PlyBody<'a> {
         Ok(())
     }
 
-    #[inline]
-    fn read_record(&mut self, properties: &[PlyProperty], record: &mut PlyRecord) -> Result<()> {
-        record.values.clear();
-        record.starts.clear();
-        record.starts.push(0);
-        for property in properties {
-            let count = match property.count_type {
-                None => 1,
-                Some(count_type) => self.read_number(count_type)? as usize,
-            };
-            for _ in 0..count {
-                record.values.push(self.read_number(property.value_type)?);
+    /// Without lists, each property starts where it did in the last record.
+    #[inline(always)]
+    fn read_record(&mut self, runs: &[Run], has_lists: bool, record: &mut PlyRecord) -> Result<()> {
+        let PlyRecord { values, starts } = record;
+        values.clear();
+        for run in runs {
+            let start = values.len();
+            let mut count = run.properties.len();
+            if let Some(count_type) = run.count_type {
+                self.read_numbers(count_type, 1, values)?;
+                count = values.pop().unwrap_or_default() as usize;
             }
-            record.starts.push(record.values.len());
+            self.read_numbers(run.value_type, count, values)?;
+            if has_lists {
+                run.properties.clone().zip(start..).for_each(|(property, start)| starts[property] = start);
+                starts[run.properties.end] = values.len();
+            }
         }
         Ok(())
     }
 
-    #[inline]
-    fn read_number(&mut self, scalar_type: ScalarType) -> Result<f64> {
+    #[inline(always)]
+    fn read_numbers(&mut self, scalar_type: ScalarType, count: usize, values: &mut Vec<f64>) -> Result<()> {
         match self {
-            Self::Ascii(tokens) if scalar_type == ScalarType::Unknown => tokens.number_or_nan(),
-            Self::Ascii(tokens) => tokens.number(),
+            Self::Ascii(tokens) => {
+                for _ in 0..count {
+                    values.push(if scalar_type == ScalarType::Unknown {
+                        tokens.number_or_nan()
+                    } else {
+                        tokens.number()
+                    }?);
+                }
+                Ok(())
+            }
             Self::Binary { rest, is_big_endian } => {
-                take_binary(rest, scalar_type, *is_big_endian).ok_or_else(truncated)
+                take_binary(rest, scalar_type, *is_big_endian, count, values).ok_or_else(truncated)
             }
         }
     }
@@ -117,28 +134,64 @@ impl<'a> PlyBody<'a> {
     }
 }
 
-/// Reads a number off the front of `rest`.
-#[inline]
-fn take_binary(rest: &mut &[u8], scalar_type: ScalarType, is_big_endian: bool) -> Option<f64> {
-    macro_rules! take {
-        ($number:ty) => {{
-            let (&bytes, after) = rest.split_first_chunk()?;
-            *rest = after;
-            if is_big_endian { <$number>::from_be_bytes(bytes) } else { <$number>::from_le_bytes(bytes) }
-        }};
+/// One list, or some scalars of one type in a row, which are read in one loop.
+struct Run {
+    properties: Range<usize>,
+    count_type: Option<ScalarType>,
+    value_type: ScalarType,
+}
+
+impl Run {
+    fn all(properties: &[PlyProperty]) -> Vec<Self> {
+        let are_alike = |first: &PlyProperty, second: &PlyProperty| {
+            first.count_type.or(second.count_type).is_none() && first.value_type == second.value_type
+        };
+        let mut end = 0;
+        let run = |alike: &[PlyProperty]| {
+            end += alike.len();
+            Self {
+                properties: end - alike.len()..end,
+                count_type: alike[0].count_type,
+                value_type: alike[0].value_type,
+            }
+        };
+        properties.chunk_by(are_alike).map(run).collect()
     }
-    Some(match scalar_type {
-        ScalarType::I8 => take!(i8).into(),
-        ScalarType::U8 => take!(u8).into(),
-        ScalarType::I16 => take!(i16).into(),
-        ScalarType::U16 => take!(u16).into(),
-        ScalarType::I32 => take!(i32).into(),
-        ScalarType::U32 => take!(u32).into(),
-        ScalarType::I64 => take!(i64) as f64,
-        ScalarType::U64 => take!(u64) as f64,
-        ScalarType::F16 => take!(f16).into(),
-        ScalarType::F32 => take!(f32).into(),
-        ScalarType::F64 => take!(f64),
+}
+
+/// Moves some numbers from the front of `rest` to `values`.
+#[inline(always)]
+fn take_binary(
+    rest: &mut &[u8],
+    scalar_type: ScalarType,
+    is_big_endian: bool,
+    count: usize,
+    values: &mut Vec<f64>,
+) -> Option<()> {
+    macro_rules! take {
+        ($number:ty, $widen:expr) => {
+            for &bytes in rest.split_off(..count.checked_mul(size_of::<$number>())?)?.as_chunks().0 {
+                values.push($widen(if is_big_endian {
+                    <$number>::from_be_bytes(bytes)
+                } else {
+                    <$number>::from_le_bytes(bytes)
+                }));
+            }
+        };
+    }
+    match scalar_type {
+        ScalarType::I8 => take!(i8, f64::from),
+        ScalarType::U8 => take!(u8, f64::from),
+        ScalarType::I16 => take!(i16, f64::from),
+        ScalarType::U16 => take!(u16, f64::from),
+        ScalarType::I32 => take!(i32, f64::from),
+        ScalarType::U32 => take!(u32, f64::from),
+        ScalarType::I64 => take!(i64, |number| number as f64),
+        ScalarType::U64 => take!(u64, |number| number as f64),
+        ScalarType::F16 => take!(f16, f64::from),
+        ScalarType::F32 => take!(f32, f64::from),
+        ScalarType::F64 => take!(f64, f64::from),
         ScalarType::Unknown => return None,
-    })
+    }
+    Some(())
 }

@@ -6,13 +6,12 @@ use super::document::{Class, Data, Document, Object, ObjectId, Property, Propert
 use super::element::{Element, expected};
 use super::parameters::Parameters;
 use super::search_path::{Folder, SearchPath};
-use super::xml;
+use super::xml::{Elements, Node};
 use crate::formats::import::sources::{Source, SourceText, Sources};
-use crate::formats::model::text::LineCounter;
+use crate::formats::model::text::decode;
 use crate::limits::{self, Limit};
 use crate::{Error, Result};
 use foldhash::{HashMap, HashSet};
-use roxmltree::Node;
 use std::rc::Rc;
 
 /// Properties are searched one by one, at each use of their plugin. Scenes and groups of shapes have no limit.
@@ -33,7 +32,7 @@ pub fn read(sources: &mut Sources, given: &[(&str, &str)]) -> Result<Document> {
     given.iter().rev().for_each(|(name, value)| reader.parameters.set_default(name, value));
     let text = reader.sources.open_first()?;
     reader.file(text, Folder::default(), &mut |reader, root, file| {
-        if !root.has_tag_name("scene") {
+        if root.tag != "scene" {
             return Err(Error::malformed("this is a part of a scene, with no `<scene>` around it"));
         }
         reader.object(root, Class::Scene, file).map(drop)
@@ -64,7 +63,7 @@ struct Reader<'a, 'b> {
 struct OpenFile<'a> {
     /// That of the last element to be entered, which any error is blamed on.
     source: Source,
-    lines: LineCounter<'a>,
+    elements: Elements<'a>,
     folder: Folder,
     is_legacy: bool,
 }
@@ -74,17 +73,16 @@ impl Reader<'_, '_> {
         &mut self,
         SourceText { bytes, source }: SourceText,
         folder: Folder,
-        read_root: &mut dyn FnMut(&mut Self, Node, &mut OpenFile) -> Result<()>,
+        read_root: &mut dyn FnMut(&mut Self, &Node, &mut OpenFile) -> Result<()>,
     ) -> Result<()> {
-        let path = self.sources.path_of(source).to_owned();
-        let text = xml::prepare(bytes).map_err(|error| error.in_file(&path))?;
-        let tree = xml::parse(&text).map_err(|error| error.in_file(&path))?;
-        let mut file = OpenFile { source, lines: LineCounter::new(text.as_bytes()), folder, is_legacy: false };
-        let root = tree.root_element();
-        self.enter(root, &mut file);
-        let result = self.is_legacy(root).and_then(|is_legacy| {
+        let text = decode(&bytes);
+        let mut file = OpenFile { source, elements: Elements::new(&text), folder, is_legacy: false };
+        let root = file.elements.root().map_err(|error| self.blame_text(error, &file))?;
+        self.enter(&root, &mut file);
+        let result = self.is_legacy(&root).and_then(|is_legacy| {
             file.is_legacy = is_legacy;
-            read_root(self, root, &mut file)
+            read_root(self, &root, &mut file)?;
+            file.elements.finish().map_err(|error| self.blame_text(error, &file))
         });
         self.sources.close();
         // An error from another file has its place already.
@@ -97,25 +95,37 @@ impl Reader<'_, '_> {
         })
     }
 
-    fn is_legacy(&self, root: Node) -> Result<bool> {
+    fn is_legacy(&self, root: &Node) -> Result<bool> {
         let version = self.element(root).text("version")?;
         let major: Option<u32> = version.split('.').next().and_then(|major| major.trim_ascii().parse().ok());
         Ok(major.ok_or_else(|| expected("a version such as 3.0.0", &version))? < 2)
     }
 
-    fn element<'a>(&'a self, node: Node<'a, 'a>) -> Element<'a> {
+    fn element<'a>(&'a self, node: &'a Node<'a>) -> Element<'a> {
         Element { node, parameters: &self.parameters }
     }
 
-    fn enter(&mut self, node: Node, file: &mut OpenFile) {
-        file.source = file.source.at_line(file.lines.line_at(node.range().start));
+    #[inline]
+    fn next_child<'a>(&mut self, parent: &Node, file: &mut OpenFile<'a>) -> Result<Option<Node<'a>>> {
+        let child = file.elements.next_child(parent).map_err(|error| self.blame_text(error, file))?;
+        child.iter().for_each(|node| self.enter(node, file));
+        Ok(child)
+    }
+
+    /// For an error in the XML itself.
+    fn blame_text(&self, error: Error, file: &OpenFile) -> Error {
+        self.sources.blame(file.source.at_line(file.elements.line), error)
+    }
+
+    fn enter(&mut self, node: &Node, file: &mut OpenFile) {
+        file.source = file.source.at_line(file.elements.line);
         if let Some(name) = self.element(node).unknown_attribute() {
-            let message = format!("the attribute `{name}` of `<{}>` is ignored", node.tag_name().name());
+            let message = format!("the attribute `{name}` of `<{}>` is ignored", node.tag);
             self.sources.warn(file.source, message);
         }
     }
 
-    fn word(&mut self, node: Node, attribute: &str) -> Result<Rc<str>> {
+    fn word(&mut self, node: &Node, attribute: &str) -> Result<Rc<str>> {
         let text = Element { node, parameters: &self.parameters }.text(attribute)?;
         if let Some(word) = self.words.get(&*text) {
             return Ok(Rc::clone(word));
@@ -125,7 +135,7 @@ impl Reader<'_, '_> {
         Ok(word)
     }
 
-    fn property(&mut self, node: Node, data: Data, source: Source) -> Result<Property> {
+    fn property(&mut self, node: &Node, data: Data, source: Source) -> Result<Property> {
         let text = Element { node, parameters: &self.parameters }.optional("name")?.unwrap_or_default();
         let name = match self.names.get(&*text) {
             Some(name) => Rc::clone(name),
@@ -134,7 +144,7 @@ impl Reader<'_, '_> {
         Ok(Property { name, data, source, is_used: false.into() })
     }
 
-    fn object(&mut self, node: Node, class: Class, file: &mut OpenFile) -> Result<ObjectId> {
+    fn object(&mut self, node: &Node, class: Class, file: &mut OpenFile) -> Result<ObjectId> {
         let source = file.source;
         let mut kind = if class == Class::Scene { "scene".into() } else { self.word(node, "type")? };
         if kind.bytes().any(|byte| byte.is_ascii_uppercase()) {
@@ -172,13 +182,12 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn contents(&mut self, parent: Node, properties: &mut Vec<Property>, file: &mut OpenFile) -> Result<()> {
+    fn contents(&mut self, parent: &Node, properties: &mut Vec<Property>, file: &mut OpenFile) -> Result<()> {
         self.depth += 1;
         limits::XML_DEPTH.check(self.depth)?;
-        for node in parent.children().filter(Node::is_element) {
-            self.enter(node, file);
+        while let Some(node) = &self.next_child(parent, file)? {
             let source = file.source;
-            match node.tag_name().name() {
+            match node.tag {
                 "include" => self.include(node, properties, file)?,
                 "default" | "alias" | "path" => self.declare(node, file)?,
                 tag => match self.data(node, file)? {
@@ -192,10 +201,10 @@ impl Reader<'_, '_> {
     }
 
     /// The file holds a `<scene>`, whose contents take the element's place, or a single plugin.
-    fn include(&mut self, node: Node, properties: &mut Vec<Property>, outer: &OpenFile) -> Result<()> {
+    fn include(&mut self, node: &Node, properties: &mut Vec<Property>, outer: &OpenFile) -> Result<()> {
         let name = self.search_path.find(&self.element(node).text("filename")?, &outer.folder, self.sources);
         let text = self.sources.open(&name, outer.source)?;
-        self.file(text, Folder::of_file(&name), &mut |reader, root, file| match Class::of_tag(root.tag_name().name()) {
+        self.file(text, Folder::of_file(&name), &mut |reader, root, file| match Class::of_tag(root.tag) {
             Some(Class::Scene) | None => reader.contents(root, properties, file),
             Some(class) => {
                 let object = reader.object(root, class, file)?;
@@ -205,8 +214,8 @@ impl Reader<'_, '_> {
         })
     }
 
-    fn declare(&mut self, node: Node, file: &OpenFile) -> Result<()> {
-        match node.tag_name().name() {
+    fn declare(&mut self, node: &Node, file: &OpenFile) -> Result<()> {
+        match node.tag {
             "default" => {
                 let (name, value) = (self.word(node, "name")?, self.word(node, "value")?);
                 self.parameters.set_default(&name, &value);

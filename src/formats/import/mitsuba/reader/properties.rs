@@ -3,15 +3,15 @@
 use super::{OpenFile, Reader};
 use crate::formats::import::mitsuba::document::{Class, Data, KeyFrame};
 use crate::formats::import::mitsuba::element::{expected, number};
+use crate::formats::import::mitsuba::xml::Node;
 use crate::formats::import::mitsuba::{colors, transforms};
 use crate::formats::import::spectrum::SampledSpectrum;
 use crate::{Error, Result};
 use glam::DAffine3;
-use roxmltree::Node;
 
 impl Reader<'_, '_> {
     /// `None` for an unknown element.
-    pub(super) fn data(&mut self, node: Node, file: &mut OpenFile) -> Result<Option<Data>> {
+    pub(super) fn data(&mut self, node: &Node, file: &mut OpenFile) -> Result<Option<Data>> {
         let element = self.element(node);
         let value = || element.text("value");
         let data = match element.tag() {
@@ -30,14 +30,14 @@ impl Reader<'_, '_> {
             "srgb" => Data::Rgb(colors::srgb(&value()?)?),
             "blackbody" => Data::Rgb(colors::blackbody(element)?),
             "spectrum" if let Some(name) = element.optional("filename")? => self.spectrum_file(&name, file)?,
-            "spectrum" if !node.has_attribute("type") => colors::spectrum(&value()?)?,
+            "spectrum" if node.attribute("type").is_none() => colors::spectrum(&value()?)?,
             tag => {
                 let class = Class::of_tag(tag).filter(|&class| class != Class::Scene);
                 return class.map(|class| self.object(node, class, file).map(Data::Object)).transpose();
             }
         };
-        match node.first_element_child() {
-            Some(_) => Err(Error::malformed(format!("`<{}>` cannot hold other elements", node.tag_name().name()))),
+        match file.elements.next_child(node)? {
+            Some(_) => Err(Error::malformed(format!("`<{}>` cannot hold other elements", node.tag))),
             None => Ok(Some(data)),
         }
     }
@@ -48,19 +48,17 @@ impl Reader<'_, '_> {
         Ok(Data::Sampled(SampledSpectrum::parse(&text).map_err(|error| error.in_file(path))?))
     }
 
-    fn transform(&mut self, parent: Node, file: &mut OpenFile) -> Result<DAffine3> {
+    fn transform(&mut self, parent: &Node, file: &mut OpenFile) -> Result<DAffine3> {
         let mut product = DAffine3::IDENTITY;
-        for node in parent.children().filter(Node::is_element) {
-            self.enter(node, file);
+        while let Some(node) = &self.next_child(parent, file)? {
             product = transforms::step(self.element(node), file.is_legacy)? * product;
         }
         if product.is_finite() { Ok(product) } else { Err(Error::malformed("the transform is too large")) }
     }
 
-    fn animation(&mut self, parent: Node, file: &mut OpenFile) -> Result<Vec<KeyFrame>> {
+    fn animation(&mut self, parent: &Node, file: &mut OpenFile) -> Result<Vec<KeyFrame>> {
         let mut frames = Vec::new();
-        for node in parent.children().filter(Node::is_element) {
-            self.enter(node, file);
+        while let Some(node) = &self.next_child(parent, file)? {
             let time = number(&self.element(node).text("time")?)?;
             frames.push(KeyFrame { time, to_world: self.transform(node, file)? });
         }

@@ -8,16 +8,18 @@ use crate::Result;
 use crate::formats::import::builder::Name;
 use crate::formats::import::group::{CurveKind, Group, Shown};
 use crate::formats::import::pbrt::description::{Contents, Shape};
-use crate::formats::import::pbrt::geometry::{Geometry, Quadric, with_default_uvs};
+use crate::formats::import::pbrt::geometry::{Geometry, Quadric};
 use crate::formats::import::quadrics::SPHERE_ABOUT_Z;
 use crate::formats::import::sources::Source;
 use crate::formats::import::value::{Table, Value, table};
 use crate::mesh::Mesh;
 use crate::scene::is_mirrored;
-use glam::DAffine3;
+use glam::{DAffine3, DVec2};
 
 /// This many quadrics are joined with other triangles. Any more are instances, which take less memory.
 const MOST_BAKED_QUADRICS: usize = 256;
+/// What pbrt assumes at the corners of a triangle that has no texture coordinates.
+const DEFAULT_UVS: [DVec2; 3] = [DVec2::ZERO, DVec2::X, DVec2::ONE];
 
 /// How a geometry is drawn.
 enum Form {
@@ -77,7 +79,9 @@ impl Converter<'_, '_> {
 
         let is_flipped = shape.appearance.is_reversed ^ material.flips ^ (material.is_glass && is_inside_out(&shape));
         let form = match unit_form {
-            Some(matrix) => Form::Instance { mesh: self.mesh_of(&shape, is_flipped, shape_to_world)?, matrix },
+            Some(matrix) => {
+                Form::Instance { mesh: self.mesh_of(&shape, &material, is_flipped, shape_to_world)?, matrix }
+            }
             None => Form::Baked,
         };
         shape.parameters.report_unused("a shape", &mut self.builder.sources);
@@ -115,12 +119,21 @@ impl Converter<'_, '_> {
     }
 
     /// The mesh of a quadric or of a file.
-    fn mesh_of(&mut self, shape: &Shape, is_flipped: bool, to_world: DAffine3) -> Result<Name> {
+    fn mesh_of(
+        &mut self,
+        shape: &Shape,
+        material: &ShapeMaterial,
+        is_flipped: bool,
+        to_world: DAffine3,
+    ) -> Result<Name> {
         let flipped = |table: Table| if is_flipped { table.with("flip", true) } else { table };
         match &shape.geometry {
             Geometry::Quadric(quadric) => Ok(self.quadric_mesh(quadric, is_flipped, shape.source)),
             Geometry::File(name) => {
                 let mut table = flipped(table! { "file" => Value::File(name.clone()), "front" => "normals" });
+                if material.needs_uvs {
+                    table.set("default_uvs", DEFAULT_UVS);
+                }
                 self.set_displacement(&mut table, shape, to_world, is_flipped)?;
                 let stem = name.rsplit(['/', '\\']).next().and_then(|file| file.split('.').next());
                 Ok(self.builder.mesh(stem.unwrap_or_default(), table, shape.source))
@@ -168,7 +181,7 @@ fn bake(
             return;
         }
         if mesh.uvs.is_empty() && material.needs_uvs {
-            mesh = with_default_uvs(&mesh);
+            mesh.give_each_triangle(DEFAULT_UVS.map(|uv| uv.as_vec2()));
         }
         if is_flipped {
             mesh.flip();

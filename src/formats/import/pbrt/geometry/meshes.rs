@@ -6,7 +6,7 @@ use crate::formats::import::pbrt::parameters::{ParameterType, Parameters};
 use crate::formats::import::quadrics::{SurfacePoint, tessellate};
 use crate::mesh::Mesh;
 use crate::{Error, Result};
-use glam::{DVec2, DVec3, UVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, UVec2, Vec3, Vec3Swizzles};
 
 /// The cells along each side of a twisted patch, in a mesh of few.
 const MOST_CELLS: usize = 16;
@@ -114,19 +114,4 @@ pub fn height_field(given: &Parameters) -> Result<Mesh> {
     mesh.positions.iter_mut().zip(heights).for_each(|(position, &height)| position.z = height as f32);
     mesh.normals.clear();
     Ok(mesh)
-}
-
-/// Gives each triangle corners of its own, with the texture coordinates that pbrt assumes for a mesh that has none.
-pub fn with_default_uvs(mesh: &Mesh) -> Mesh {
-    let of_corners = |values: &[Vec3]| -> Vec<Vec3> {
-        mesh.triangles.as_flattened().iter().filter_map(|&vertex| values.get(vertex as usize).copied()).collect()
-    };
-    let count = mesh.triangles.len();
-    Mesh {
-        positions: of_corners(&mesh.positions),
-        normals: of_corners(&mesh.normals),
-        uvs: [Vec2::ZERO, Vec2::X, Vec2::ONE].repeat(count),
-        triangles: (0..count as u32).map(|triangle| [0, 1, 2].map(|corner| 3 * triangle + corner)).collect(),
-        ..Mesh::default()
-    }
 }

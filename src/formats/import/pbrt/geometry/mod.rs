@@ -8,7 +8,6 @@ mod quadrics;
 mod subdivision;
 
 pub use kinds::Geometry;
-pub use meshes::with_default_uvs;
 pub use quadrics::Quadric;
 
 use super::declaration::Declaration;

@@ -1,12 +1,13 @@
 //! The directives that add something to the scene.
 
-use super::tokens::{Tokens, decode};
+use super::tokens::Tokens;
 use super::{Defaults, Parser};
 use crate::formats::import::pbrt::declaration::{AnimatedTransform, Declaration};
 use crate::formats::import::pbrt::description::{Declarations, Instance, MaterialChoice, Shape, Version};
 use crate::formats::import::pbrt::geometry::Geometry;
 use crate::formats::import::pbrt::names::Reference;
 use crate::formats::import::pbrt::parameters::{Parameters, quoted};
+use crate::formats::model::text::decode;
 use crate::limits::{self, Limit};
 use crate::{Error, Result};
 use std::rc::Rc;

@@ -1,6 +1,5 @@
 //! Reads a scene's files, and follows the state that their directives change.
 
-mod decimal;
 mod declarations;
 mod parameter_list;
 mod tokens;

@@ -1,7 +1,8 @@
 //! From tokens to parameters.
 
-use super::tokens::{Tokens, decode};
+use super::tokens::Tokens;
 use crate::formats::import::pbrt::parameters::{Parameter, ParameterType, Parameters, quoted};
+use crate::formats::model::text::decode;
 use crate::limits::Limit;
 use crate::{Error, Result};
 use std::rc::Rc;

@@ -1,8 +1,9 @@
 //! The words, strings, numbers and brackets of one file.
 
-use super::decimal::short_decimal;
+use crate::formats::import::decimal::short_decimal;
 use crate::formats::import::pbrt::parameters::quoted;
 use crate::formats::import::sources::Source;
+use crate::formats::model::text::decode;
 use crate::{Error, Result};
 use std::borrow::Cow;
 
@@ -33,7 +34,8 @@ impl<'a> Tokens<'a> {
     pub fn peek(&mut self) -> Option<u8> {
         match *self.rest {
             [first, ..] if is_visible(first) => Some(first),
-            [b' ', second, ..] if is_visible(second) => {
+            [gap @ (b' ' | b'\n'), second, ..] if is_visible(second) => {
+                self.line += usize::from(gap == b'\n');
                 self.rest = &self.rest[1..];
                 Some(second)
             }
@@ -183,11 +185,6 @@ const fn byte_set(mut members: &[u8]) -> [bool; 256] {
         members = others;
     }
     set
-}
-
-/// UTF-8, or else Latin-1.
-pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map_or_else(|_| bytes.iter().map(|&byte| char::from(byte)).collect(), Cow::Borrowed)
 }
 
 #[cfg(test)]
