@@ -1,4 +1,5 @@
-//! Turns running out of memory, which would abort the program, into an error message and exit code 2.
+//! The program's allocator. It turns running out of memory, which would abort, into an error message and exit code 2,
+//! and asks for huge pages under large blocks.
 
 use super::outcome::Outcome;
 use std::alloc::{GlobalAlloc, Layout, System};
@@ -18,11 +19,24 @@ fn or_exit(memory: *mut u8, bytes: usize) -> *mut u8 {
     memory
 }
 
+/// A fault on each small page would be a fifth of the time that a large scene takes to load.
+#[inline]
+fn on_huge_pages(memory: *mut u8, _bytes: usize) -> *mut u8 {
+    #[cfg(target_os = "linux")]
+    if _bytes >= 8 << 20 {
+        // The whole mapping must be advised, or it would be split, and could no longer grow without a copy.
+        let before = memory.addr() % 4096;
+        // SAFETY: this advice changes no contents, and the call fails harmlessly on a range that it cannot take.
+        unsafe { libc::madvise(memory.wrapping_sub(before).cast(), before + _bytes, libc::MADV_HUGEPAGE) };
+    }
+    memory
+}
+
 // SAFETY: every call goes to the system's allocator unchanged.
 unsafe impl GlobalAlloc for Reporting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: here and below, the caller keeps the same contract with us.
-        or_exit(unsafe { System.alloc(layout) }, layout.size())
+        on_huge_pages(or_exit(unsafe { System.alloc(layout) }, layout.size()), layout.size())
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
@@ -32,7 +46,7 @@ unsafe impl GlobalAlloc for Reporting {
 
     unsafe fn realloc(&self, memory: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: as above.
-        or_exit(unsafe { System.realloc(memory, layout, size) }, size)
+        on_huge_pages(or_exit(unsafe { System.realloc(memory, layout, size) }, size), size)
     }
 
     unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {

@@ -70,6 +70,11 @@ impl Track {
         Self { steps: Arc::clone(&self.steps), inner, outer }
     }
 
+    /// The same motion with steps of its own, which takes more memory and less time.
+    pub fn baked(&self) -> Self {
+        Self { steps: self.steps().collect(), inner: None, outer: None }
+    }
+
     /// At a time from 0 to 1.
     #[inline(always)]
     pub fn at(&self, time: f32) -> DAffine3 {

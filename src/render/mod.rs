@@ -42,4 +42,4 @@ pub use renderer::Renderer;
 pub use scheduler::Progress;
 
 /// Rises whenever a change gives a sample another value. Samples of different versions are never mixed.
-pub const SAMPLING_VERSION: u32 = 5;
+pub const SAMPLING_VERSION: u32 = 6;

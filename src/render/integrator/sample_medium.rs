@@ -36,6 +36,7 @@ pub(super) fn list_passages(
             last_boundary: merged.min(hit.t),
             throughput: if has_bounces { path.throughput } else { Vec3::ZERO },
             u: u.get(index).copied(),
+            depth: path.depth,
             ..Passage::new(index, ray, rays.time(index), path.medium, rng_bits)
         });
     }
@@ -72,7 +73,7 @@ pub(super) fn pass<'a>(
         let Stretch { passage, start, absorption, flight, outcome } = stretch;
         let ray = passage.index;
         let path = &paths[ray as usize];
-        let volume = flight.volume;
+        let Flight { volume, coefficients, .. } = flight;
         // The stage that dims paths in coloured glass comes too late for what they meet on their way.
         let left_after = |distance: f32| match absorption {
             Vec3::ZERO => Vec3::ONE,
@@ -80,7 +81,7 @@ pub(super) fn pass<'a>(
         };
         if outcome.glow != Vec3::ZERO {
             // One place stands for the stretch. In an even medium it is drawn by its share of the glow.
-            let sigma = volume.sigma_t.element_sum() / 3.0 * f32::from(volume.density_grid.is_none());
+            let sigma = coefficients.sigma_t.element_sum() / 3.0 * f32::from(volume.density_grid.is_none());
             let depth = (sigma * flight.length).max(1e-6);
             let source = -libm::log1pf(uniform([flight.rng_bits]) * libm::expm1f(-depth)) / depth * flight.length;
             glows.push((ray, path.throughput * passage.factor * outcome.glow * left_after(source)));
@@ -90,7 +91,7 @@ pub(super) fn pass<'a>(
         if is_beam {
             has_beam[ray as usize] = true;
             let flight = Flight { throughput: flight.throughput * left_after(0.0), ..*flight };
-            let sigma_t = volume.sigma_t + absorption;
+            let sigma_t = coefficients.sigma_t + absorption;
             beams.push(Beam { flight, sigma_t, starts_at_surface: start == 0.0, ray, stack: passage.stack });
         }
         let Some(distance) = outcome.distance else { return };
@@ -99,8 +100,8 @@ pub(super) fn pass<'a>(
         collisions.push(MediumPoint {
             position: (flight.origin + flight.direction * distance).into(),
             throughput: flight.throughput * outcome.factor * tint * left_after(distance),
-            sigma_s: volume.sigma_s * outcome.density * tint,
-            sigma_t: volume.sigma_t * outcome.density + absorption,
+            sigma_s: coefficients.sigma_s * outcome.density * tint,
+            sigma_t: coefficients.sigma_t * outcome.density + absorption,
             anisotropy: volume.anisotropy,
             ray,
             stack: passage.stack,

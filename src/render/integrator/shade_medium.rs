@@ -97,7 +97,7 @@ pub(super) fn points_on_beams<S: Simd>(simd: S, batch: &HitBatch) -> Vec<MediumP
         let factor = transmittance(lanes.sigma_t, distance) * (1.0 / pdf);
         for (lane, Beam { flight, sigma_t, ray, stack, .. }) in beams.iter().enumerate() {
             let tint = flight.draw(flight.volume.color_grid.as_ref(), distance[lane], flight.rng_bits).min(Vec3::ONE);
-            let sigma_s = flight.volume.sigma_s * tint;
+            let sigma_s = flight.coefficients.sigma_s * tint;
             points.push(MediumPoint {
                 position: (flight.origin + flight.direction * distance[lane]).into(),
                 throughput: flight.throughput * sigma_s * factor.lane(lane),

@@ -93,7 +93,8 @@ pub(super) fn trace<'a>(
             for (ray, payload) in payloads.iter().enumerate().filter(|&(ray, _)| !hits[ray].is_hit()) {
                 let rng_bits = ids.rng_bits(payload.slot(), Dimension::ShadowTracking(index), payload.depth());
                 let time = ids.time(payload.slot());
-                volumes.passages.push(Passage::new(ray, queue.rays()[ray], time, start_of(payload).medium, rng_bits));
+                let passage = Passage::new(ray, queue.rays()[ray], time, start_of(payload).medium, rng_bits);
+                volumes.passages.push(Passage { depth: payload.depth() + 1, ..passage });
             }
             volumes.pass(context, stacks, fog, &mut |_| {});
             for passage in &volumes.passages {

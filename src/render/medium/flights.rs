@@ -3,6 +3,7 @@
 use super::homogeneous::{FreeFlight, visible_length};
 use super::tracking::{Flight, Outcome, track};
 use super::transmittance;
+use super::volume::Coefficients;
 use crate::math::Vectors;
 use crate::math::lanes::{Floats, LANES};
 use crate::math::record::{Record, record};
@@ -39,10 +40,10 @@ fn fly_evenly<S: Simd>(simd: S, flights: &[Flight], indices: &[u32], outcomes: &
     let mut records = [EvenFlight::default(); LANES];
     let mut any_glows = false;
     for (record, &index) in records.iter_mut().zip(indices) {
-        let Flight { volume, throughput, length, u: [u_distance, u_color], .. } = flights[index as usize];
-        let (sigma_t, sigma_s) = (volume.sigma_t, volume.sigma_s);
+        let Flight { coefficients, throughput, length, u: [u_distance, u_color], .. } = flights[index as usize];
+        let Coefficients { sigma_t, sigma_s, emission } = coefficients;
         *record = EvenFlight { sigma_t, sigma_s, throughput, length, u_distance, u_color, ..Default::default() };
-        any_glows |= volume.emission != Vec3::ZERO;
+        any_glows |= emission != Vec3::ZERO;
     }
     let EvenFlightLanes { sigma_t, sigma_s, throughput, length, u_distance, u_color } =
         EvenFlight::gather(simd, |lane| &records[lane]);
@@ -64,7 +65,7 @@ fn fly_evenly<S: Simd>(simd: S, flights: &[Flight], indices: &[u32], outcomes: &
     for (lane, &index) in indices.iter().enumerate().take(LANES) {
         outcomes[index as usize] = Outcome {
             factor: factor.lane(lane),
-            glow: flights[index as usize].volume.emission * visible.lane(lane),
+            glow: flights[index as usize].coefficients.emission * visible.lane(lane),
             distance: (distance[lane] < length[lane]).then_some(distance[lane]),
             density: 1.0,
         };

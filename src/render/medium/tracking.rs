@@ -2,7 +2,7 @@
 //!
 //! Sixteen rays are under way at a time, and a lane whose ray has ended takes the next.
 
-use super::volume::{PlacedGrid, Volume, jitter};
+use super::volume::{Coefficients, PlacedGrid, Volume, jitter};
 use crate::math::Vectors;
 use crate::math::lanes::{Bits, Floats, Ints, LANES, Mask, ln, only};
 use crate::render::sampling::hash::{mix, mix_lanes, to_uniform};
@@ -25,6 +25,8 @@ const GOLDEN_RATIO_BITS: u32 = 0x9e37_79b9;
 #[derive(Clone, Copy)]
 pub(crate) struct Flight<'a> {
     pub volume: &'a Volume,
+    /// These count, in place of the volume's own.
+    pub coefficients: Coefficients,
     /// From the accelerator's space to that of its grids' files.
     pub to_file: Affine3A,
     pub origin: Vec3A,
@@ -143,7 +145,8 @@ impl<'a, S: Simd> Tracker<'a, S> {
     fn launch(&mut self, lane: usize, index: usize, outcome: &mut Outcome) -> bool {
         let flight = &self.flights[index];
         *outcome = Outcome { factor: Vec3::ONE, ..Outcome::default() };
-        let Volume { sigma_t, sigma_s, emission, density_grid: Some(grid), .. } = flight.volume else { return false };
+        let Some(grid) = &flight.volume.density_grid else { return false };
+        let Coefficients { sigma_t, sigma_s, emission } = flight.coefficients;
         let origin = grid.to_voxels.transform_point3a(flight.to_file.transform_point3a(flight.origin));
         let direction = grid.to_voxels.transform_vector3a(flight.to_file.transform_vector3a(flight.direction));
         let speed = direction.abs().max_element();
@@ -233,9 +236,9 @@ impl<'a, S: Simd> Tracker<'a, S> {
             let flight = &self.flights[self.indices[lane]];
             let tint =
                 flight.draw(flight.volume.emission_grid.as_ref(), self.entry[lane] + self.t[lane], event_bits[lane]);
-            let rate = self.rate[lane].max(flight.volume.sigma_t.max_element());
+            let rate = self.rate[lane].max(flight.coefficients.sigma_t.max_element());
             outcomes[self.indices[lane]].glow +=
-                self.factor.lane(lane) * flight.volume.emission * tint * share[lane] / rate;
+                self.factor.lane(lane) * flight.coefficients.emission * tint * share[lane] / rate;
         }
 
         let one = Floats::splat(simd, 1.0);

@@ -4,6 +4,7 @@ mod exact;
 mod relief;
 
 pub(crate) use exact::sphere_uv;
+pub(crate) use relief::{Tilt, TiltLanes};
 
 use crate::mesh::Mesh;
 use crate::scene::{Alpha, ExactShape, Material, SceneMesh, Surface, TexturePoint, TextureSite, Uvs};

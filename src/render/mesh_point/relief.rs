@@ -1,29 +1,50 @@
 //! The directions across a surface, and the normals under normal maps and height maps.
 
 use super::MeshPoint;
+use crate::math::record::record;
 use crate::scene::{Anisotropy, Mapping, Relief, Texture, TextureSite, UvSet};
-use glam::{Mat2, Mat3, Mat3A, Vec2, Vec3, Vec3A, Vec4};
+use glam::{Mat2, Vec2, Vec3, Vec3A, Vec4};
 
 /// The step over which a pattern's slope is taken, as a share of the numbers that place the point.
 const SLOPE_STEP: f32 = 1.0 / 4096.0;
 /// The least that is in barycentric weights, which have only so many digits.
 const LEAST_STEP: f32 = 1.0 / 262_144.0;
 
+record! {
+    /// A shading normal, and how some relief tilts it. All is zero where there is none.
+    pub(crate) struct Tilt / TiltLanes {
+        normal: Vec3,
+        /// Of any length, and not yet square to the normal.
+        tangent: Vec3,
+        /// The tilted normal: along the tangent, along the normal's cross product with that, and along the normal.
+        local: Vec3,
+    }
+}
+
+impl Tilt {
+    fn new(normal: Vec3A, tangent: Vec3A, local: Vec3) -> Self {
+        Self { normal: normal.into(), tangent: tangent.into(), local, ..Self::default() }
+    }
+
+    pub fn none(normal: Vec3A) -> Self {
+        Self::new(normal, Vec3A::ZERO, Vec3::Z)
+    }
+}
+
 impl MeshPoint<'_> {
-    /// The shading normal under a normal map or a height map. Curves have none. `to_world` places the mesh.
-    pub fn relief_normal(&self, relief: &Relief, to_world: &Mat3) -> Vec3A {
+    /// What a normal map or a height map does to the shading normal. Curves have none.
+    pub fn tilt(&self, relief: &Relief) -> Tilt {
         let normal = self.shading_normal();
         let (Relief::Normals { map, strength } | Relief::Bump { map, strength }) = relief;
         let is_bump = matches!(relief, Relief::Bump { .. });
         if is_bump && map.bitmap().is_none() {
-            return (normal - self.height_gradient(map, normal) * *strength).normalize_or(normal);
+            return Tilt::none((normal - self.height_gradient(map, normal) * *strength).normalize_or(normal));
         }
         if map.mapping != Mapping::Uv {
             let tilt = map.projected_tilt(&self.uv().point()).reject_from_normalized(normal);
-            let [tangent, bitangent] = [tilt, normal.cross(tilt)];
-            return tilted([tangent, bitangent, normal], Vec3A::new(tilt.length() * *strength, 0.0, 1.0), to_world);
+            return Tilt::new(normal, tilt, Vec3::new(tilt.length() * *strength, 0.0, 1.0));
         }
-        let Some([tangent, bitangent]) = self.tangents(normal, map.uv_set) else { return normal };
+        let Some(tangent) = self.tangent(normal, map.uv_set) else { return Tilt::none(normal) };
 
         let local = match map.bitmap().filter(|_| is_bump) {
             Some(bitmap) => (-slope(map, bitmap.size().as_vec2(), self.uv().uvs().get(map.uv_set))).extend(1.0),
@@ -33,7 +54,7 @@ impl MeshPoint<'_> {
         let to_mesh = if is_bump { map.transform.matrix2.transpose() } else { map.axes() };
         let turned = (to_mesh * local.truncate()).normalize_or_zero();
         let tilt = turned * local.truncate().length() * *strength;
-        tilted([tangent, bitangent, normal], tilt.extend(local.z).into(), to_world)
+        Tilt::new(normal, Vec3A::from_vec4(tangent), Vec3::new(tilt.x, tilt.y * tangent.w.signum(), local.z))
     }
 
     /// The way along the surface in which some heights rise most, as long as their slope (Mikkelsen 2010).
@@ -75,12 +96,17 @@ impl MeshPoint<'_> {
 
     /// Unit vectors across the normal, towards increasing `u` and `v`.
     fn tangents(&self, normal: Vec3A, uv_set: UvSet) -> Option<[Vec3A; 2]> {
-        let tangent_and_sign = match self.exact {
-            Some(_) => self.edges()[0].extend(1.0),
-            None => self.stored_tangent().or_else(|| self.derived_tangent(normal, uv_set))?,
-        };
+        let tangent_and_sign = self.tangent(normal, uv_set)?;
         let tangent = Vec3A::from_vec4(tangent_and_sign).reject_from_normalized(normal).try_normalize()?;
         Some([tangent, normal.cross(tangent) * tangent_and_sign.w.signum()])
+    }
+
+    /// Towards increasing `u`, of any length. `w` has the sign of the bitangent.
+    fn tangent(&self, normal: Vec3A, uv_set: UvSet) -> Option<Vec4> {
+        match self.exact {
+            Some(_) => Some(self.edges()[0].extend(1.0)),
+            None => self.stored_tangent().or_else(|| self.derived_tangent(normal, uv_set)),
+        }
     }
 
     fn stored_tangent(&self) -> Option<Vec4> {
@@ -92,7 +118,7 @@ impl MeshPoint<'_> {
         (tangent.truncate() != Vec3::ZERO).then_some(tangent)
     }
 
-    /// From the triangle's texture coordinates. As in a stored one, `w` has the sign of the bitangent.
+    /// From the triangle's texture coordinates.
     fn derived_tangent(&self, normal: Vec3A, uv_set: UvSet) -> Option<Vec4> {
         let uvs = uv_set.of(self.mesh);
         if uvs.is_empty() {
@@ -102,19 +128,8 @@ impl MeshPoint<'_> {
         let [a, b, c]: [Vec2; 3] = self.at_corners(uvs);
         let winding = Mat2::from_cols(b - a, c - a).determinant().signum();
         let tangent = (first * (c - a).y - second * (b - a).y) * winding;
-        Some(tangent.extend(winding * first.cross(second).dot(normal)))
+        (tangent != Vec3A::ZERO).then(|| tangent.extend(winding * first.cross(second).dot(normal)))
     }
-}
-
-/// The normal, in the mesh's space, that has some coordinates in a tangent frame. The frame is made square in the
-/// world, so that a stretched mesh keeps its relief.
-fn tilted([tangent, bitangent, normal]: [Vec3A; 3], local: Vec3A, to_world: &Mat3) -> Vec3A {
-    let to_world = Mat3A::from(*to_world);
-    let x = (to_world * tangent).normalize_or_zero();
-    let y = (to_world * bitangent).reject_from_normalized(x).normalize_or_zero();
-    let z = x.cross(y);
-    let z = z * z.dot(to_world * normal).signum();
-    to_world.transpose_mul_vec3a(x * local.x + y * local.y + z * local.z).normalize_or(normal)
 }
 
 /// A height map's rise per texel, along the image's own axes.

@@ -61,9 +61,6 @@ impl<S: Simd> HitAttributes<S> {
         if any_is_painted {
             paint(hits, flags, &mut triangles);
         }
-        if hits.batch.scene.materials.any_has_relief {
-            any_is_smooth |= apply_relief(hits, &mut normals);
-        }
         Self {
             triangle: TriangleHit::gather(simd, |lane| &triangles[lane]),
             normals: if any_is_smooth { Some(VertexNormals::gather(simd, |lane| &normals[lane])) } else { None },
@@ -114,21 +111,4 @@ fn paint(hits: &HitBlock, flags: BsdfFlags, triangles: &mut [TriangleHit; LANES]
             triangle.color *= bitmap.texels([index], encoding.is_srgb(true))[0].truncate();
         }
     }
-}
-
-/// Replaces the normals under normal maps and height maps, and says whether there were any.
-#[inline(never)]
-fn apply_relief(hits: &HitBlock, normals: &mut [VertexNormals; LANES]) -> bool {
-    let mut any_has_relief = false;
-    for (lane, normals) in normals.iter_mut().enumerate().take(hits.block.count) {
-        let of_whole = || hits.whole_material(lane).relief.as_ref();
-        let has_parts = hits.batch.scene.materials.any_has_parts;
-        if let Some(relief) = hits.material(lane).relief.as_ref().or_else(|| has_parts.then(of_whole)?)
-            && hits.placement(lane).curves().is_none()
-        {
-            normals.corners.fill(hits.point(lane).relief_normal(relief, &hits.placement(lane).transform.matrix).into());
-            any_has_relief = true;
-        }
-    }
-    any_has_relief
 }

@@ -4,6 +4,7 @@ use super::attributes::HitAttributes;
 use super::curves::place_on_curves;
 use super::geometry::HitGeometry;
 use super::hit_batch::HitBlock;
+use super::relief;
 use crate::math::lanes::{Bits, Floats, Mask};
 use crate::math::record::Record;
 use crate::math::{Frame, Vectors};
@@ -58,6 +59,12 @@ impl<S: Simd> SurfaceInteraction<S> {
         let mut shading_normal = geometric_normal;
         if let Some(normals) = &normals {
             shading_normal = to_world(triangle.interpolate(normals.corners), &transform, geometric_normal);
+        }
+        if hits.batch.scene.materials.any_has_relief
+            && let Some(tilted) = relief::base_normals(hits, &transform)
+        {
+            let has_relief = tilted.dot(tilted).simd_gt(0.0);
+            shading_normal = Vectors::select(has_relief, beside(tilted, geometric_normal), shading_normal);
         }
 
         Self { position, wo, geometric_normal, shading_normal, is_front, offset, color }
@@ -135,29 +142,10 @@ impl<S: Simd> SurfaceInteraction<S> {
     #[inline(never)]
     #[simd]
     pub fn coat_normals(&self, simd: S, hits: &HitBlock, frame: &Frame<S>) -> Option<Vectors<S>> {
-        let mut local = Vectors::splat(simd, Vec3::ZERO);
-        for lane in 0..hits.block.count {
-            if let Some(relief) =
-                Materials::coat_relief(hits.material(lane)).filter(|_| hits.placement(lane).curves().is_none())
-            {
-                let point = hits.point(lane);
-                local.set_lane(
-                    lane,
-                    relief
-                        .map_or_else(
-                            || point.shading_normal(),
-                            |it| point.relief_normal(it, &hits.placement(lane).transform.matrix),
-                        )
-                        .into(),
-                );
-            }
-        }
-        let has_own = local.dot(local).simd_gt(0.0);
-        if !has_own.any_true() {
-            return None;
-        }
         let transform = PlacementTransform::gather(simd, |lane| &hits.placement(lane).transform);
-        let normal = self.reflecting_normal(to_world(local, &transform, self.geometric_normal));
+        let tilted = relief::coat_normals(hits, &transform)?;
+        let has_own = tilted.dot(tilted).simd_gt(0.0);
+        let normal = self.reflecting_normal(beside(tilted, self.geometric_normal));
         Some(Vectors::select(has_own, frame.to_local(normal), Vectors::splat(simd, Vec3::Z)))
     }
 }
@@ -170,9 +158,14 @@ pub(super) fn to_world<S: Simd>(
     geometric: Vectors<S>,
 ) -> Vectors<S> {
     let normal = transform.matrix.cofactors().transform(local).normalize();
+    beside(normal.only(local.dot(local).simd_gt(1e-4)), geometric)
+}
+
+/// Unit normals on the side of the triangles' own, which stand in for those that are zero or lie flat.
+#[inline(always)]
+fn beside<S: Simd>(normal: Vectors<S>, geometric: Vectors<S>) -> Vectors<S> {
     let cosine = normal.dot(geometric);
-    let is_usable = local.dot(local).simd_gt(1e-4) & cosine.abs().simd_gt(1e-3);
-    Vectors::select(is_usable, normal * Floats::splat(cosine.simd, 1.0).copysign(cosine), geometric)
+    Vectors::select(cosine.abs().simd_gt(1e-3), normal * Floats::splat(cosine.simd, 1.0).copysign(cosine), geometric)
 }
 
 /// The way along each fibre, or in which each surface is rougher; zero where there is neither.

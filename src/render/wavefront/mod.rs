@@ -21,6 +21,7 @@ mod path;
 mod path_rays;
 mod queue;
 mod radiance;
+mod relief;
 mod relief_shadows;
 mod sample_ids;
 mod scattering;

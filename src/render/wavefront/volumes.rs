@@ -43,6 +43,8 @@ pub(crate) struct Passage {
     /// Boundaries from here on belong to the surface at its end.
     pub last_boundary: f32,
     pub time: f32,
+    /// How many vertices lie behind it.
+    pub depth: u32,
     /// The solids that it is in, which is brought up to date.
     pub stack: u32,
     /// That of its path, if it may be scattered; zero if it is only to be dimmed.
@@ -62,6 +64,7 @@ impl Passage {
             ray,
             last_boundary: f32::INFINITY,
             time,
+            depth: 0,
             stack,
             throughput: Vec3::ZERO,
             rng_bits,
@@ -212,8 +215,12 @@ impl<'a> Cutter<'a, '_> {
             return None;
         }
         passage.rng_bits = mix(passage.rng_bits);
+        let volume = &media.volumes[index as usize];
+        // Where the number of bounces is given, each is taken as it is.
+        let depth = if self.context.settings.glass_bounces > 0 { passage.depth } else { 0 };
         let flight = Flight {
-            volume: &media.volumes[index as usize],
+            volume,
+            coefficients: volume.coefficients_for(origin + direction * start, depth),
             to_file: *to_file,
             origin: origin + direction * start,
             direction: direction / speed,

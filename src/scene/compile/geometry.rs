@@ -15,6 +15,9 @@ use glam::{DAffine3, Vec3};
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+/// So many moving instances get steps of their own, which take up to 100 kB each. Any more share their nodes'.
+const MOST_BAKED_TRACKS: usize = 256;
+
 /// With no more paths than this, a ray can afford to visit them all.
 const MANY_PATHS: u64 = 1 << 21;
 /// Enough work to be worth handing to another thread.
@@ -81,7 +84,8 @@ impl<'a> Geometry<'a> {
                 if let Some(track) = &what.track {
                     let cover = &covers[squashed.len() + what.group];
                     *instance = instance.moving(cover, track, motions.len());
-                    motions.push(cover.motion(track));
+                    let is_baked = motions.len() < MOST_BAKED_TRACKS;
+                    motions.push(cover.motion(&if is_baked { track.baked() } else { (**track).clone() }));
                 }
             }
             instances.extend(parallel::map_slice(&copies.squashed, INSTANCES_PER_TASK, |used| {

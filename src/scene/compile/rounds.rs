@@ -49,7 +49,8 @@ impl Similarity {
         };
         let round = |index: usize| {
             let next = shape.continues(index + 1).then(|| moved(shape.ends(index + 1)[1]));
-            Round::new(kind, shape.ends(index).map(moved), self.undo_rotation, index as u32, path)
+            let [start, end] = shape.ends(index);
+            Round::new(kind, [moved(start), moved(end)], self.undo_rotation, index as u32, path)
                 .joined(shape.continues(index), next)
         };
         if shape.len() <= ROUNDS_PER_TASK {

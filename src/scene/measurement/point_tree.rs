@@ -1,14 +1,16 @@
 //! The point of a mesh, or of some spheres or curves, that lies farthest in a direction.
 
-use crate::math::DAabb;
+use crate::math::{DAabb, parallel};
 use crate::mesh::Mesh;
 use crate::scene::description::exact::ExactShape;
 use crate::scene::description::graph::SceneMesh;
 use glam::{DVec3, Vec4};
+use std::ops::Range;
 
 /// A mesh's points are sorted into a tree once they have been scanned this often.
 const SCANS_BEFORE_SORTING: u32 = 40;
 const LEAF_POINTS: usize = 16;
+const POINTS_PER_TASK: usize = 1 << 16;
 
 /// The largest dot product of `direction` with a point of a box.
 pub(super) fn box_support(bounds: DAabb, direction: DVec3) -> f64 {
@@ -102,7 +104,13 @@ impl PointTree {
         if self.boxes.is_empty() || points.len() <= LEAF_POINTS {
             let length = direction.length();
             let reach = |point: &Vec4| point.truncate().as_dvec3().dot(direction) + f64::from(point.w) * length;
-            return points.iter().map(reach).fold(f64::NEG_INFINITY, f64::max);
+            let scan = |run: Range<usize>| points[run].iter().map(reach).fold(f64::NEG_INFINITY, f64::max);
+            if points.len() <= POINTS_PER_TASK {
+                return scan(0..points.len());
+            }
+            return parallel::map_ranges(points.len(), POINTS_PER_TASK, scan)
+                .into_iter()
+                .fold(f64::NEG_INFINITY, f64::max);
         }
         let subtree =
             |points, index: usize| Subtree { points, index, bound: box_support(self.boxes[index], direction) };

@@ -296,3 +296,31 @@ fn a_lamp_behind_an_upright_sheet_sends_its_photons_through_the_medium() {
     // The camera is 2 above the box.
     assert_near(behind_sheet.mean(), in_box.mean() * (-2.0_f32).exp(), 0.05, "behind a sheet");
 }
+
+/// A block in even light, seen head on, with the default number of bounces.
+fn dense_block(surface: &str, medium: &str) -> f32 {
+    let block = made_of("block", &format!("{surface}; medium = {{ {medium} }}"), "box", "");
+    let film = "[render]; size = [16, 16]; samples = 24; filter = 'box'; integrator = 'path'";
+    render_in(&Sandbox::new(), &[film, &from_above(0.5), WHITE_SKY, &block]).mean()
+}
+
+#[test]
+fn a_thick_medium_looks_the_same_however_dense() {
+    // One less the root of 0.2 times Chandrasekhar's H(1) for an albedo of 0.8.
+    let expected = 1.0 - 0.2_f32.sqrt() * 1.5982;
+    for density in ["1e2", "1e6", "1e12"] {
+        let found = dense_block("type = 'invisible'", &format!("density = {density}, color = 0.8"));
+        assert_near(found, expected, 0.03, density);
+    }
+    let in_glass = |density| dense_block("type = 'glass'", &format!("density = {density}, color = 0.8"));
+    assert_near(in_glass(1e9), in_glass(1e2), 0.05, "in glass");
+}
+
+#[test]
+fn a_thick_white_medium_gives_its_light_back() {
+    assert_near(dense_block("type = 'invisible'", "density = 100"), 1.0, 0.03, "white");
+    assert_near(dense_block("type = 'glass'", "density = 1000"), 1.0, 0.04, "in glass");
+    // H(1) is 2.7559 for an albedo of 0.999.
+    let expected = 1.0 - 0.001_f32.sqrt() * 2.7559;
+    assert_near(dense_block("type = 'invisible'", "density = 1000, color = 0.999"), expected, 0.03, "nearly white");
+}

@@ -239,8 +239,11 @@ impl Texture {
         match &self.pattern {
             Pattern::Image(bitmap) => self.blend(bitmap, place.truncate(), is_color),
             Pattern::Checker => {
-                let cell = (place + CHECKER_SHIFT).floor().as_ivec3();
-                grey(((cell.x ^ cell.y ^ cell.z) & 1) as f32)
+                // Unlike `floor`, a cast is no library call. It is a cell off below zero.
+                let place = place + CHECKER_SHIFT;
+                let cell = place.as_ivec3();
+                let too_high = cell.as_vec3().cmpgt(place).bitmask().count_ones();
+                grey((((cell.x ^ cell.y ^ cell.z) as u32 ^ too_high) & 1) as f32)
             }
             Pattern::Noise(noise) => grey(noise.at(place)),
             Pattern::Gradient => grey(place.x.clamp(0.0, 1.0)),

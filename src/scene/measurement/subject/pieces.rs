@@ -143,9 +143,10 @@ impl<'a> Pieces<'a> {
             Kind::Node(id) => of_box(self.survey.bounds(id), true),
             Kind::Mesh(id) => of_box(self.survey.mesh_bounds(id), self.visibility.of_mesh(id, part.material)),
             Kind::Primitives(id) if let Some(exact) = &self.survey.scene()[id].exact => {
-                let from_origin = glam::DAffine3::from_translation(self.survey.scene()[id].mesh.origin);
-                let [from, to] = exact.ends(index).map(ball_bounds);
-                of_box(from.join(to).transformed(&from_origin), self.visibility.of_mesh(id, part.material))
+                let origin = self.survey.scene()[id].mesh.origin;
+                let [from, to] = exact.ends(index);
+                let DAabb { min, max } = ball_bounds(from).join(ball_bounds(to));
+                of_box(DAabb { min: min + origin, max: max + origin }, self.visibility.of_mesh(id, part.material))
             }
             Kind::Primitives(id) => {
                 let mesh = &self.survey.scene()[id].mesh;
