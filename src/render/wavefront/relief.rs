@@ -38,10 +38,10 @@ fn tilted_normals<S: Simd>(
     transform: &PlacementTransformLanes<S>,
     tilt_of_lane: &dyn Fn(usize) -> Option<Tilt>,
 ) -> Option<Vectors<S>> {
-    let mut tilts = None;
+    let mut tilts: Option<[Tilt; LANES]> = None;
     for lane in (0..hits.block.count).filter(|&lane| hits.placement(lane).curves().is_none()) {
         if let Some(tilt) = tilt_of_lane(lane) {
-            tilts.get_or_insert([Tilt::default(); LANES])[lane] = tilt;
+            tilts.get_or_insert_with(bytemuck::Zeroable::zeroed)[lane] = tilt;
         }
     }
     let tilts = tilts.as_ref()?;
