@@ -1,5 +1,5 @@
 //! The program's allocator. It turns running out of memory, which would abort, into an error message and exit code 2,
-//! and asks for huge pages under large blocks.
+//! and asks for huge pages under large blocks. Zeroed ones get none, since they may be written only here and there.
 
 use super::outcome::Outcome;
 use std::alloc::{GlobalAlloc, Layout, System};

@@ -61,3 +61,18 @@ fn bad_input_is_refused_and_other_files_are_not_quoted() {
     output.says(&["notes.txt"]);
     assert!(!output.stderr.contains("secret"));
 }
+
+#[test]
+fn a_mesh_with_no_coordinates_is_textured_by_its_barycentric_weights() {
+    let shape = "<shape type='obj'><string name='filename' value='wall.obj'/><bsdf type='diffuse'>
+        <texture type='checkerboard' name='reflectance'/></bsdf></shape></scene>";
+    let scene = WALL[..WALL.find("<shape").unwrap()].to_owned() + shape;
+    let picture = |coordinates: &str| {
+        let sandbox = Sandbox::new();
+        sandbox.write("wall.xml", &scene).write("wall.obj", format!("v -1 -1 0\nv 2 -1 0\nv -1 3 0\n{coordinates}"));
+        sandbox.run(&["render", "wall.xml", "-o", "wall.png"]);
+        sandbox.read("wall.png")
+    };
+    // Mitsuba turns the `v` of an OBJ file over.
+    assert!(picture("f 1 2 3") == picture("vt 0 1\nvt 1 1\nvt 0 0\nf 1/1 2/2 3/3"));
+}

@@ -210,3 +210,14 @@ fn numbers<S: Simd>(simd: S, walk: u32, event: usize) -> [Floats<S>; 2] {
     };
     [number(0), number(1)]
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entry_is_alike_on_every_instruction_set() {
+        let entries = Isa::ALL.map(|isa| with_simd!(isa, simd => integrate(simd, 0.2, 0.4, 1.5)));
+        assert_eq!(entries, [entries[0]; 3]);
+    }
+}

@@ -102,7 +102,7 @@ pub(super) fn pass<'a>(
             throughput: flight.throughput * outcome.factor * tint * left_after(distance),
             sigma_s: coefficients.sigma_s * outcome.density * tint,
             sigma_t: coefficients.sigma_t * outcome.density + absorption,
-            anisotropy: volume.anisotropy,
+            anisotropy: coefficients.anisotropy,
             ray,
             stack: passage.stack,
             is_lit: (!is_beam).into(),

@@ -103,7 +103,7 @@ pub(super) fn points_on_beams<S: Simd>(simd: S, batch: &HitBatch) -> Vec<MediumP
                 throughput: flight.throughput * sigma_s * factor.lane(lane),
                 sigma_s,
                 sigma_t: *sigma_t,
-                anisotropy: flight.volume.anisotropy,
+                anisotropy: flight.coefficients.anisotropy,
                 ray: *ray,
                 stack: *stack,
                 is_lit: true.into(),

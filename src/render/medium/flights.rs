@@ -1,9 +1,9 @@
 //! Takes rays through one medium each: those in even media by closed forms, and the rest by tracking.
 
+use super::coefficients::Coefficients;
 use super::homogeneous::{FreeFlight, visible_length};
 use super::tracking::{Flight, Outcome, track};
 use super::transmittance;
-use super::volume::Coefficients;
 use crate::math::Vectors;
 use crate::math::lanes::{Floats, LANES};
 use crate::math::record::{Record, record};
@@ -41,7 +41,7 @@ fn fly_evenly<S: Simd>(simd: S, flights: &[Flight], indices: &[u32], outcomes: &
     let mut any_glows = false;
     for (record, &index) in records.iter_mut().zip(indices) {
         let Flight { coefficients, throughput, length, u: [u_distance, u_color], .. } = flights[index as usize];
-        let Coefficients { sigma_t, sigma_s, emission } = coefficients;
+        let Coefficients { sigma_t, sigma_s, emission, .. } = coefficients;
         *record = EvenFlight { sigma_t, sigma_s, throughput, length, u_distance, u_color, ..Default::default() };
         any_glows |= emission != Vec3::ZERO;
     }

@@ -5,6 +5,7 @@
 //!
 //! A solid may hold a `volume` of fog or smoke. `flights` take rays through those, and a `phase` function scatters them.
 
+mod coefficients;
 mod dispersion;
 mod flights;
 mod homogeneous;

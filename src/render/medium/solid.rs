@@ -126,6 +126,15 @@ impl Boundary<'_> {
         self.shell.volume * self.to_world.matrix3.determinant().abs()
     }
 
+    /// About that of a slab, and a third of the side of a cube. What lies behind a sheet has no end.
+    pub(super) fn thickness(&self) -> f32 {
+        if self.shell.closure == Closure::Open {
+            f32::INFINITY
+        } else {
+            (self.volume() / self.bounds().half_area()) as f32
+        }
+    }
+
     pub(super) fn bounds(&self) -> DAabb {
         self.shell.bounds.transformed(&self.to_world)
     }

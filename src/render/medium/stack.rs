@@ -42,6 +42,7 @@ struct StackTop {
     filler: u32,
     /// From the accelerator's space to that of the files of its grids.
     to_grid_files: Affine3A,
+    thickness: f32,
 }
 
 impl StackTop {
@@ -120,6 +121,12 @@ impl MediumStacks {
     pub fn volume(&self, stack: u32) -> Option<(u32, &Affine3A)> {
         let filler = self.top(self.top(stack)?.filler)?;
         Some((filler.solid.filling.volume, &filler.to_grid_files))
+    }
+
+    /// That of the solid whose volume fills a stack's space.
+    #[inline]
+    pub fn thickness(&self, stack: u32) -> Option<f32> {
+        Some(self.top(self.top(stack)?.filler)?.thickness)
     }
 
     /// Whether a crossing of some faces parts light by its colours.
@@ -236,6 +243,7 @@ impl MediumStacks {
                 owner: Self::AIR,
                 filler: Self::AIR,
                 to_grid_files: face.to_grid_files(),
+                thickness: face.thickness(),
             }),
         }
     }

@@ -2,7 +2,8 @@
 //!
 //! Sixteen rays are under way at a time, and a lane whose ray has ended takes the next.
 
-use super::volume::{Coefficients, PlacedGrid, Volume, jitter};
+use super::coefficients::Coefficients;
+use super::volume::{PlacedGrid, Volume, jitter};
 use crate::math::Vectors;
 use crate::math::lanes::{Bits, Floats, Ints, LANES, Mask, ln, only};
 use crate::render::sampling::hash::{mix, mix_lanes, to_uniform};
@@ -146,7 +147,7 @@ impl<'a, S: Simd> Tracker<'a, S> {
         let flight = &self.flights[index];
         *outcome = Outcome { factor: Vec3::ONE, ..Outcome::default() };
         let Some(grid) = &flight.volume.density_grid else { return false };
-        let Coefficients { sigma_t, sigma_s, emission } = flight.coefficients;
+        let Coefficients { sigma_t, sigma_s, emission, .. } = flight.coefficients;
         let origin = grid.to_voxels.transform_point3a(flight.to_file.transform_point3a(flight.origin));
         let direction = grid.to_voxels.transform_vector3a(flight.to_file.transform_vector3a(flight.direction));
         let speed = direction.abs().max_element();

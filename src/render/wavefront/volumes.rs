@@ -218,9 +218,11 @@ impl<'a> Cutter<'a, '_> {
         let volume = &media.volumes[index as usize];
         // Where the number of bounces is given, each is taken as it is.
         let depth = if self.context.settings.glass_bounces > 0 { passage.depth } else { 0 };
+        let thickness =
+            self.stacks.thickness(passage.stack).unwrap_or_else(|| self.context.fog_bounds.size().min_element());
         let flight = Flight {
             volume,
-            coefficients: volume.coefficients_for(origin + direction * start, depth),
+            coefficients: volume.coefficients_for(origin + direction * start, thickness, depth),
             to_file: *to_file,
             origin: origin + direction * start,
             direction: direction / speed,

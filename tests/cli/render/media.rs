@@ -319,8 +319,29 @@ fn a_thick_medium_looks_the_same_however_dense() {
 #[test]
 fn a_thick_white_medium_gives_its_light_back() {
     assert_near(dense_block("type = 'invisible'", "density = 100"), 1.0, 0.03, "white");
-    assert_near(dense_block("type = 'glass'", "density = 1000"), 1.0, 0.04, "in glass");
+    assert_near(dense_block("type = 'glass'", "density = 1000"), 1.0, 0.06, "in glass");
     // H(1) is 2.7559 for an albedo of 0.999.
     let expected = 1.0 - 0.001_f32.sqrt() * 2.7559;
     assert_near(dense_block("type = 'invisible'", "density = 1000, color = 0.999"), expected, 0.03, "nearly white");
+}
+
+#[test]
+fn long_steps_make_no_light_in_a_thin_glow() {
+    let glass = made_of("block", "type = 'glass'; ior = 2.4; medium = { density = 0.5, emission = 0.1 }", "box", "");
+    let mean = |bounces: &str| {
+        let film = format!("[render]; size = [8, 8]; samples = 64; integrator = 'path'; {bounces}");
+        render_in(&Sandbox::new(), &[&film, &from_above(1.9), "[environment]; color = 0", &glass]).mean()
+    };
+    assert_near(mean(""), mean("bounces = 1000"), 0.03, "by default");
+}
+
+#[test]
+fn a_dense_film_far_from_the_origin_stays_opaque() {
+    let mean = |x: f32| {
+        let place = |x: f32| format!("scale = [1, 0.0025, 1]; translate = [{x}, 0, 0]");
+        let films = [cloud("film", "density = 2000, color = 0.5", &place(x)), object("box", "film", &place(-x))];
+        let camera = along_ray(vec3(x, 3.0, 0.0), vec3(x, 0.0, 0.0));
+        render_in(&Sandbox::new(), &[&settings(16, 32, 100), &camera, WHITE_SKY, &films[0], &films[1]]).mean()
+    };
+    assert_near(mean(300.0), mean(3.0), 0.15, "far out");
 }

@@ -4,10 +4,12 @@ use super::document::Class;
 use crate::formats::model::text::LineCounter;
 use crate::{Error, Result, limits};
 use quick_xml::escape::unescape;
+use quick_xml::events::attributes::AttrError::{self, *};
 use quick_xml::events::attributes::Attributes;
 use quick_xml::events::{BytesStart, Event};
 use smallvec::SmallVec;
 use std::borrow::Cow;
+use std::error::Error as _;
 
 /// No element of Mitsuba's has more than five, and each is compared with all the others.
 const MOST_ATTRIBUTES: usize = 64;
@@ -31,6 +33,8 @@ pub struct Elements<'a> {
     parser: quick_xml::Reader<&'a [u8]>,
     /// How many elements are open.
     depth: u64,
+    /// Whether the text has shown itself to be Mitsuba's, so that errors may quote it.
+    is_scene: bool,
     lines: LineCounter<'a>,
     /// That of the last element, or of the error.
     pub line: usize,
@@ -38,23 +42,21 @@ pub struct Elements<'a> {
 
 impl<'a> Elements<'a> {
     pub fn new(text: &'a str) -> Self {
+        // The parser would skip a byte-order mark without counting it.
+        let text = text.trim_start_matches('\u{feff}');
         let mut parser = quick_xml::Reader::from_str(text);
         parser.config_mut().trim_text_start = true;
         parser.config_mut().allow_dangling_amp = true;
-        Self { text, parser, depth: 0, lines: LineCounter::new(text.as_bytes()), line: 1 }
+        Self { text, parser, depth: 0, is_scene: false, lines: LineCounter::new(text.as_bytes()), line: 1 }
     }
 
     /// Its errors quote nothing of a file that has not shown itself to be Mitsuba's.
     pub fn root(&mut self) -> Result<Node<'a>> {
         match self.next_at(0) {
-            Ok(Some(root)) if Class::of_tag(root.tag).is_some() => Ok(root),
-            Err(error) if error.kind() != crate::ErrorKind::Malformed || self.is_scene() => Err(error),
+            Ok(Some(root)) if self.is_scene => Ok(root),
+            Err(error) if self.is_scene || error.kind() != crate::ErrorKind::Malformed => Err(error),
             _ => Err(Error::malformed("this is no scene of Mitsuba's, which starts with `<scene version=...>`")),
         }
-    }
-
-    fn is_scene(&self) -> bool {
-        self.text.contains("<scene")
     }
 
     /// Passes over whatever is left of the last child.
@@ -72,7 +74,7 @@ impl<'a> Elements<'a> {
         while self.depth >= depth {
             let event = self.parser.read_event().map_err(|error| {
                 self.go_to(self.parser.error_position() as usize);
-                bad_xml(error)
+                bad_xml(error.source().unwrap_or(&error))
             })?;
             let end = self.parser.buffer_position() as usize;
             match event {
@@ -90,6 +92,10 @@ impl<'a> Elements<'a> {
                 Event::DocType(declaration) if declaration.contains('[') => {
                     self.go_to(end.saturating_sub(declaration.len()));
                     return Err(Error::unsupported("XML entities and other declarations are not read"));
+                }
+                Event::Text(text) if self.depth == 0 => {
+                    self.go_to(end - text.len());
+                    return Err(bad_xml("there is text outside the outermost element"));
                 }
                 Event::Eof if self.depth == 0 => break,
                 Event::Eof => {
@@ -112,8 +118,12 @@ impl<'a> Elements<'a> {
         let contents = &self.text[end - start.len()..end];
         self.go_to(end - start.len());
         let mut node = Node { tag: &contents[..start.name().0.len()], attributes: SmallVec::new(), depth };
+        self.is_scene = self.is_scene || Class::of_tag(node.tag).is_some();
+        if !node.tag.starts_with(char::is_alphabetic) {
+            return Err(bad_xml("a tag must start with a name"));
+        }
         for attribute in Attributes::new(contents, node.tag.len()).with_checks(false) {
-            let attribute = attribute.map_err(bad_xml)?;
+            let attribute = attribute.map_err(|error| self.bad_attribute(&error, end - start.len()))?;
             let name = attribute.key.into_inner();
             if node.attribute(name).is_some() || node.attributes.len() == MOST_ATTRIBUTES {
                 return Err(bad_xml("an element has an attribute twice, or too many"));
@@ -122,6 +132,18 @@ impl<'a> Elements<'a> {
             node.attributes.push((name, value));
         }
         Ok(node)
+    }
+
+    #[cold]
+    fn bad_attribute(&mut self, error: &AttrError, tag_start: usize) -> Error {
+        let (ExpectedName(offset)
+        | ExpectedEq(offset)
+        | ExpectedValue(offset)
+        | UnquotedValue(offset)
+        | ExpectedQuote(offset, _)
+        | Duplicated(offset, _)) = *error;
+        self.go_to((tag_start + offset).min(self.text.len()));
+        bad_xml("an attribute must be written as `name=\"value\"`")
     }
 }
 
@@ -177,8 +199,23 @@ mod tests {
     }
 
     #[test]
+    fn errors_say_what_is_wrong_and_where() {
+        for (text, line, words) in [
+            ("\u{feff}<scene>\n<shape></shap>", 2, "</shape>"),
+            ("<scene>\n<shape\n type=cube/></scene>", 3, "attribute"),
+            ("<scene>\n<<float/></scene>", 2, "name"),
+            ("<scene/>\nrest", 2, "text outside"),
+        ] {
+            let mut elements = Elements::new(text);
+            let root = elements.root().unwrap();
+            let error = elements.next_child(&root).and_then(|_| elements.finish()).unwrap_err();
+            assert!(error.message().contains(words) && elements.line == line, "{error} on line {}", elements.line);
+        }
+    }
+
+    #[test]
     fn other_files_are_not_quoted() {
-        for text in ["secret", "<secret></other>", "</secret>", "<!DOCTYPE a [<!ENTITY secret 'b'>]><scene/>"] {
+        for text in ["secret", "<secret></other>", "</secret><scene>", "<!DOCTYPE a [<!ENTITY secret 'b'>]><scene/>"] {
             assert!(!Elements::new(text).root().err().unwrap().message().contains("secret"));
         }
     }
