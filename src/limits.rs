@@ -36,8 +36,10 @@ pub const PICTURE_SIDE: Limit = Limit { most: 65_535, what: "pixels along a side
 pub const PICTURE_PIXELS: Limit = Limit { most: 1 << 28, what: "pixels in the picture" };
 /// Samples per pixel.
 pub const SAMPLES: Limit = Limit { most: 1 << 30, what: "samples per pixel" };
-/// Frames in a turntable, whose files are all named and checked before the first is rendered.
-pub const FRAMES: Limit = Limit { most: 100_000, what: "frames in a turntable" };
+/// Frames in a turntable, or views in a data set, whose files are all named and checked before the first is rendered.
+pub const FRAMES: Limit = Limit { most: 100_000, what: "frames in a turntable, or views" };
+/// The objects whose ids a data set names. Any further ones have ids all the same.
+pub const NAMED_OBJECTS: Limit = Limit { most: 1 << 18, what: "objects that are named beside a data set" };
 /// Scattering events along a path.
 pub const BOUNCES: Limit = Limit { most: 100_000, what: "bounces" };
 /// The area of an image that is read: 32,768 by 16,384.

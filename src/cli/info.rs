@@ -9,9 +9,6 @@ use raywright::jobs::info::SceneInfo;
 use raywright::scene::{Measurements, Outline, Survey};
 use std::path::PathBuf;
 
-/// Material names past this many are only counted, except in JSON.
-const MOST_NAMES: usize = 12;
-
 /// Describe a scene or model: counts, area, bounds and the graph as a tree
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -64,8 +61,7 @@ fn summary(measured: &Measurements) -> String {
     let names = &measured.materials;
     let materials = match names.len() {
         0 => "0".to_owned(),
-        count @ ..=MOST_NAMES => format!("{count}: {}", names.join(", ")),
-        count => format!("{count}: {}, …", names[..MOST_NAMES].join(", ")),
+        count => format!("{count}: {}", names.join(", ")),
     };
     let mut rows = vec![("triangles", measured.triangles.to_string())];
     for (name, count) in [("spheres", measured.spheres), ("curves", measured.curves)] {

@@ -58,16 +58,18 @@ struct StoredChannels {
     backdrop: Option<[f32; 3]>,
     variance: bool,
     layers: bool,
+    #[serde(default)]
+    exact_layers: bool,
 }
 
 impl StoredChannels {
-    fn new(Channels { alpha, backdrop, variance, layers }: Channels) -> Self {
-        Self { alpha, backdrop, variance, layers }
+    fn new(Channels { alpha, backdrop, variance, layers, exact_layers }: Channels) -> Self {
+        Self { alpha, backdrop, variance, layers, exact_layers }
     }
 
     fn channels(self) -> Channels {
-        let Self { alpha, backdrop, variance, layers } = self;
-        Channels { alpha, backdrop, variance, layers }
+        let Self { alpha, backdrop, variance, layers, exact_layers } = self;
+        Channels { alpha, backdrop, variance, layers, exact_layers }
     }
 }
 

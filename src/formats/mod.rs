@@ -1,5 +1,6 @@
 //! Bytes to values and back.
 
+pub(crate) mod camera_files;
 pub(crate) mod chart;
 pub mod curve_file;
 mod files;

@@ -104,6 +104,9 @@ impl<'a> Checkpoints<'a> {
         if film.size() != like.size() || !has_same_tiles {
             return Err(refusal(path, "has other tiles than this render"));
         }
+        if label.frame >= self.plan.frame_count() {
+            return Err(refusal(path, "is of a frame past the last"));
+        }
         if let Some(objection) = excess_samples(&film, &self.plan) {
             return Err(refusal(path, &objection));
         }
@@ -151,9 +154,11 @@ pub(super) fn objection(label: &Label, scene: &Fingerprint, wanted: &Plan) -> Op
             None => "is of the whole picture",
         }
     } else if wanted.frames.is_some() && stored != wanted {
-        "belongs to a turntable whose earlier frames have other samples or another finish"
+        "belongs to a turntable or a set of views whose earlier frames have other samples or another finish"
     } else if wanted.keeps_layers() && !label.channels.layers {
         "was started without layers, which denoising needs too"
+    } else if wanted.keeps_layers() && !label.channels.exact_layers {
+        "has layers whose depth and ids are not those of the pixels' centres"
     } else if lacks_variance || !stored.goal.leads_to(&wanted.goal) {
         "was started with a lower noise threshold, or with none"
     } else {

@@ -5,6 +5,7 @@
 
 use super::probe;
 use super::turntable::{Turntable, camera_of};
+use super::views::Views;
 use crate::Result;
 use crate::accel::{self, Structure};
 use crate::math::Isa;
@@ -18,6 +19,7 @@ const SIDE: f64 = 64.0;
 const SAMPLES: u32 = 16;
 const BOUNCES: u32 = 4;
 const TURNTABLE_SIDES: u32 = 4;
+const METERED_VIEWS: u32 = 8;
 /// A darker surface says too little about the light on it.
 const DARKEST_ALBEDO: f32 = 0.05;
 
@@ -41,14 +43,25 @@ const MOST_STOPS: f32 = 60.0;
 /// The environment, the backdrop, unlit colours and `clamp` are scaled the other way, so that they look as they did.
 /// The studio's light is dimmed to a fill, by how much of the model its own lights reach.
 pub fn expose(scene: &mut Scene, turntable: Option<Turntable>, isa: Isa) -> Result<()> {
-    let Some(lights) = OwnLights::of(scene)? else { return Ok(()) };
     let cameras = match turntable {
         Some(all) => {
             (0..TURNTABLE_SIDES).map(|side| Turntable { frames: TURNTABLE_SIDES, ..all }.camera(side)).collect()
         }
         None => vec![camera_of(scene)?],
     };
-    let reading = Reading::take(scene, &cameras, isa)?;
+    expose_for(scene, &cameras, isa)
+}
+
+/// Like [`expose`], with one exposure for all the views of a data set.
+pub fn expose_for_views(scene: &mut Scene, views: &Views, isa: Isa) -> Result<()> {
+    let step = views.count().div_ceil(METERED_VIEWS) as usize;
+    let cameras: Vec<Camera> = views.cameras().iter().copied().step_by(step).collect();
+    expose_for(scene, &cameras, isa)
+}
+
+fn expose_for(scene: &mut Scene, cameras: &[Camera], isa: Isa) -> Result<()> {
+    let Some(lights) = OwnLights::of(scene)? else { return Ok(()) };
+    let reading = Reading::take(scene, cameras, isa)?;
     let Some(level) = reading.level() else { return Ok(()) };
     if !lights.call_for(WHITE / level, reading.is_outdoors) {
         return Ok(());

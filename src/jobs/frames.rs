@@ -1,4 +1,4 @@
-//! The files of a turntable: numbered frames, and animated PNG files.
+//! The files of a turntable or a set of views: numbered frames, and animated PNG files.
 //!
 //! An animation's frames are first written to a folder beside the checkpoint, and joined at the end. So they too
 //! outlast an interruption, and only one is in memory at a time.
@@ -26,8 +26,9 @@ pub(super) struct Frames {
 
 impl Frames {
     /// `own_checkpoint` is where the job's film was last saved or read, if the options do not say.
-    pub fn new(count: u32, options: &RunOptions, own_checkpoint: Option<&Path>) -> Result<Self> {
-        let needs_an_output = || Error::invalid("a turntable needs an output");
+    /// Unless the frames `are_in_sequence`, they make no animation.
+    pub fn new(count: u32, are_in_sequence: bool, options: &RunOptions, own_checkpoint: Option<&Path>) -> Result<Self> {
+        let needs_an_output = || Error::invalid("a turntable or a set of views needs an output");
         let (checkpoint, claim) = match (&options.checkpoint, own_checkpoint) {
             _ if options.outputs.is_empty() => return Err(needs_an_output()),
             (Some(path), _) => (path.clone(), None),
@@ -47,7 +48,7 @@ impl Frames {
             };
             if let Some(pattern) = pattern {
                 frames.patterns.push(pattern);
-            } else if Format::of(output) == Ok(Format::Png) {
+            } else if are_in_sequence && Format::of(output) == Ok(Format::Png) {
                 frames.animations.push(output.clone());
             } else {
                 frames.patterns.push(FramePattern::after_stem(output));

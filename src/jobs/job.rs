@@ -8,6 +8,7 @@ use super::passes::{self, Pace, Reporter, Status};
 use super::plan::Plan;
 use super::setup::{JobSetup, JobView};
 use super::turntable::{Turntable, camera_of};
+use super::views::Views;
 use crate::formats::image_file;
 use crate::math::Isa;
 use crate::picture::Picture;
@@ -138,7 +139,7 @@ impl RenderJob {
         self.built.renderer().world()
     }
 
-    /// The camera; for a turntable, that of the first frame.
+    /// The camera; for a turntable or a set of views, that of the first frame.
     pub fn camera(&self) -> Camera {
         self.setup.view.camera
     }
@@ -158,32 +159,38 @@ impl RenderJob {
         &self.setup.film
     }
 
-    /// Which of a turntable's frames the film is; 0 for a still.
+    /// Which frame of a turntable or a set of views the film is; 0 for a still.
     pub fn frame(&self) -> u32 {
         self.setup.frame
     }
 
     /// Looks through another camera. The scene's camera keys still blur it, by their motion around the scene's pose.
     pub fn set_camera(&mut self, camera: Camera) -> Result<()> {
-        self.change(JobView { camera, ..self.setup.view })
+        self.change(self.setup.view.clone().with_camera(camera))
     }
 
     /// Takes another size, seed, number of samples or any other setting but `accel`, which is built and stays.
     ///
     /// The camera stays too, even if it was framed for a picture of another shape.
     pub fn set_settings(&mut self, settings: Settings) -> Result<()> {
-        self.change(self.setup.view.with_settings(settings))
+        self.change(self.setup.view.clone().with_settings(settings))
     }
 
     /// Takes another noise threshold, crop, shard or finish. With `frames`, the job is a turntable about the camera's
     /// `up`, or about the axis that [`Self::set_turntable`] gave it.
     pub fn set_plan(&mut self, plan: Plan) -> Result<()> {
-        self.change(self.setup.view.with_plan(plan))
+        self.change(self.setup.view.clone().with_plan(plan))
     }
 
     /// Makes the job a turntable, whose frames [`Self::run`] renders. A plan without `frames` makes it a still again.
     pub fn set_turntable(&mut self, turntable: Turntable) -> Result<()> {
-        self.change(self.setup.view.with_turntable(turntable)?)
+        self.change(self.setup.view.clone().with_turntable(turntable)?)
+    }
+
+    /// Gives the job a frame for each view. [`Self::run`] writes their pictures, and beside those their cameras and the
+    /// names of their ids. [`Self::set_camera`], or a plan without `frames`, makes the job a still again.
+    pub fn set_views(&mut self, views: Views) -> Result<()> {
+        self.change(self.setup.view.clone().with_views(views))
     }
 
     /// Adds samples on all cores until the film has enough, or `report` breaks. Calling it again goes on from there.
@@ -227,7 +234,7 @@ impl RenderJob {
     /// such file, and an error that says why if the job cannot go on from it.
     pub fn resume(&mut self, path: impl AsRef<Path>) -> Result<bool> {
         let Some(resumed) = self.setup.read(path.as_ref())? else { return Ok(false) };
-        self.replace(self.setup.view, Some(resumed))?;
+        self.replace(self.setup.view.clone(), Some(resumed))?;
         self.setup.own_checkpoint = Some(path.as_ref().to_owned());
         Ok(true)
     }
@@ -246,13 +253,16 @@ impl RenderJob {
         passes::refine(self.built.renderer(), &mut self.setup.film, self.setup.view.plan.goal, pace, report)
     }
 
-    /// Moves to a frame of the turntable, with an empty film unless it is there already.
-    pub(super) fn go_to_frame(&mut self, frame: u32) -> Result<()> {
+    /// Moves to a frame of the turntable or of the views, with an empty film unless it is there already.
+    pub fn go_to_frame(&mut self, frame: u32) -> Result<()> {
+        if frame >= self.plan().frame_count() {
+            return Err(Error::invalid(format!("there is no frame {frame}")));
+        }
         if frame == self.frame() {
             return Ok(());
         }
         let film = self.plan().film(&self.settings())?;
-        self.replace(self.setup.view, Some(Resumed { film, frame }))
+        self.replace(self.setup.view.clone(), Some(Resumed { film, frame }))
     }
 
     /// Gives the renderer the view of the setup, after that has changed on its own.

@@ -84,7 +84,7 @@ impl Label {
         } else if self.plan.crop != plan.crop {
             Some("has a different crop".to_owned())
         } else if self.plan.frames != plan.frames {
-            Some("has a different number of turntable frames".to_owned())
+            Some("has a different number of turntable frames or views".to_owned())
         } else {
             None
         }

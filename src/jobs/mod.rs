@@ -5,6 +5,7 @@
 //! | render a scene once | [`render`] |
 //! | render it again and again, with other cameras, sizes or seeds | [`RenderJob`] |
 //! | render to files, with checkpoints, a time limit or a turntable | [`RenderJob::run`] |
+//! | render a data set: many cameras, from one build | [`Views`] |
 //! | set a bare model's exposure by its own lights | [`expose`] |
 //! | learn whether a scene would render | [`check`](fn@check) |
 //! | join the parts of shards | [`Parts`] |
@@ -16,6 +17,7 @@ mod check;
 mod checkpoint;
 pub mod comparison;
 mod darkness;
+mod data_set;
 mod denoise;
 mod exposure;
 mod fingerprint;
@@ -23,6 +25,7 @@ mod frame_pattern;
 mod frames;
 mod goal;
 pub mod heatmap;
+mod id_names;
 pub mod info;
 mod job;
 mod label;
@@ -42,13 +45,15 @@ mod spool;
 pub mod starter;
 pub mod threads;
 mod turntable;
+mod views;
 pub mod watch;
 
 pub use check::check;
 pub use checkpoint::{Checkpoints, Resumed};
 pub use denoise::Denoiser;
-pub use exposure::expose;
+pub use exposure::{expose, expose_for_views};
 pub use goal::Goal;
+pub use id_names::{IdNames, MaterialName, ObjectName};
 pub use job::{RenderJob, render};
 pub use merge::Parts;
 pub use observer::{RunObserver, RunReport, Stop};
@@ -58,6 +63,7 @@ pub use region::{Crop, Shard};
 pub use run_options::RunOptions;
 pub use setup::JobSetup;
 pub use turntable::Turntable;
+pub use views::Views;
 
 #[cfg(test)]
 mod tests;

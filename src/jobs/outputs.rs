@@ -39,6 +39,11 @@ pub fn default_output(name: &Path, shard: Option<Shard>) -> PathBuf {
     }
 }
 
+/// `NAME-views/####.png`, for a data set.
+pub fn default_views_output(name: &Path) -> PathBuf {
+    suffixed(name, "-views").join("####.png")
+}
+
 /// Makes a default `NAME.png` give way if it is a link, or one of the files that are read. It is then
 /// `NAME-render.png`.
 pub fn avoiding_inputs(picture: &Path, inputs: &[PathBuf]) -> PathBuf {

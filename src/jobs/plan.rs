@@ -33,7 +33,7 @@ pub struct Plan {
     pub crop: Option<Crop>,
     /// Only this share of the tiles.
     pub shard: Option<Shard>,
-    /// A turntable of this many frames, each with a film of its own.
+    /// A turntable of this many frames, or as many [views](super::Views), each with a film of its own.
     pub frames: Option<u32>,
     /// What becomes of the samples.
     pub finish: Finish,
@@ -46,7 +46,7 @@ pub struct Finish {
     pub tone: Tone,
     /// Whether a PNG file has 16 bits per channel.
     pub sixteen_bit: bool,
-    /// Whether an EXR file gets the layers of [`Channels::layers`].
+    /// Whether an EXR file gets the layers of [`Channels::layers`] and [`Channels::exact_layers`].
     pub layers: bool,
     /// Whether the picture is denoised.
     pub denoise: bool,
@@ -84,7 +84,7 @@ impl Plan {
         let fault = if self.frames == Some(0) {
             "a turntable needs at least one frame"
         } else if self.frames.is_some() && self.shard.is_some() {
-            "a turntable cannot be sharded"
+            "a turntable or a set of views cannot be sharded"
         } else if !self.finish.tone.is_valid() {
             "`exposure` must be a number from -100 to 100"
         } else {
@@ -157,7 +157,7 @@ impl Plan {
         let has_tiles = film.tiles().len() == tile_count && film.tiles().iter().all(is_inside);
         let needed = self.channels(settings);
         let kept = film.channels();
-        let has_channels = (kept.variance || !needed.variance) && (kept.layers || !needed.layers);
+        let has_channels = (kept.variance || !needed.variance) && (kept.has_center_hits() || !needed.layers);
         if film.size() == settings.size && has_tiles && has_channels {
             return Ok(());
         }
@@ -166,7 +166,8 @@ impl Plan {
 
     fn channels(&self, settings: &Settings) -> Channels {
         let variance = self.goal.noise.is_some();
-        Channels { variance, layers: self.keeps_layers(), ..Channels::default() }.behind(settings.background)
+        let layers = self.keeps_layers();
+        Channels { variance, layers, exact_layers: layers, ..Channels::default() }.behind(settings.background)
     }
 }
 

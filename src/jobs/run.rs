@@ -1,14 +1,15 @@
 //! Fills a job's film and saves it: now and then on the way, and when it is finished or stopped.
 
+use super::data_set::DataSetFiles;
 use super::denoise::Denoiser;
 use super::frames::Frames;
 use super::job::RenderJob;
 use super::observer::{RunObserver, RunReport, Stop};
 use super::passes::{Pace, Status};
 use super::run_options::RunOptions;
-use crate::Result;
 use crate::formats::image_file;
 use crate::picture::Picture;
+use crate::{Error, Result};
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -23,7 +24,7 @@ const LONGEST_INTERVAL: Duration = Duration::from_secs(60);
 const WORK_PER_SAVE: u32 = 100;
 
 impl RenderJob {
-    /// Renders to files, as `raywright render` does: a picture, a shard's part or the frames of a turntable.
+    /// Renders to files, as `raywright render` does: a picture, a shard's part, a turntable or a data set.
     ///
     /// It checks the files first, and goes on from the checkpoint or from the shard's own part, unless another run is
     /// using that. It saves now and then on the way. If it is stopped, or an output cannot be written, it leaves a
@@ -74,8 +75,10 @@ impl RenderJob {
         };
         run.report.stop = match plan.frames {
             Some(count) => {
-                let frames = Frames::new(count, options, run.job.setup.own_checkpoint.as_deref())?;
+                let frames = run.job.setup.frames(count, options)?;
+                let warning = run.describe_views(&frames)?;
                 let stop = run.render_frames(&frames)?;
+                run.report.warnings.extend(warning);
                 run.job.setup.own_checkpoint = stop.is_some().then_some(frames.checkpoint);
                 stop
             }
@@ -100,6 +103,19 @@ struct RenderRun<'a> {
 }
 
 impl RenderRun<'_> {
+    /// Writes the files that go with a set of views. They come first, so that the pictures so far can be used.
+    fn describe_views(&self, frames: &Frames) -> Result<Option<Error>> {
+        let Some(views) = &self.job.setup.view.views else { return Ok(None) };
+        let plan = self.job.plan();
+        DataSetFiles::beside(frames, &plan).write(
+            views,
+            frames,
+            &plan,
+            self.job.settings().size,
+            self.job.world().survey(),
+        )
+    }
+
     /// Renders the frames from the job's own on, and any earlier ones whose files are gone, or have been written
     /// since the checkpoint was.
     fn render_frames(&mut self, frames: &Frames) -> Result<Option<Stop>> {

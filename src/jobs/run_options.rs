@@ -14,7 +14,7 @@ pub struct RunOptions {
     /// PNG, JPEG or EXR files; for a shard, its one part.
     ///
     /// A turntable writes a PNG file as an animation. A run of `#` in a name makes numbered frames instead, and other
-    /// formats get `-####` if they have none.
+    /// formats get `-####` if they have none. [Views](super::Views) are always numbered, and their folders are made.
     pub outputs: Vec<PathBuf>,
     /// Where the samples are saved, on the way and at the end. If the file exists, the run goes on from it.
     ///

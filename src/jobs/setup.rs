@@ -1,11 +1,13 @@
 //! All of a render job but its build: the scene, how it is seen, and the samples so far.
 
 use super::checkpoint::{self, Checkpoints, ContentHashes, Resumed};
+use super::data_set::{self, DataSetFiles};
 use super::fingerprint::Fingerprint;
 use super::frames::Frames;
 use super::plan::Plan;
 use super::run_options::RunOptions;
 use super::turntable::{Turntable, camera_of};
+use super::views::Views;
 use crate::formats::FileLock;
 use crate::render::Film;
 use crate::scene::{Camera, Scene, Settings};
@@ -15,7 +17,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// All that a job may change without building again. The samples and tone of `settings` and `plan` agree.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct JobView {
     /// For a turntable, that of the first frame.
     pub camera: Camera,
@@ -23,17 +25,31 @@ pub(super) struct JobView {
     pub plan: Plan,
     /// A turntable's axis; `None` is the camera's `up`.
     pub axis: Option<DVec3>,
+    /// The cameras of the plan's frames, if those are no turntable.
+    pub views: Option<Views>,
 }
 
 impl JobView {
     fn new(scene: &Scene, plan: Plan) -> Result<Self> {
-        let view = Self { camera: camera_of(scene)?, settings: scene.settings, plan, axis: None };
+        let view = Self { camera: camera_of(scene)?, settings: scene.settings, plan, axis: None, views: None };
         Ok(view.with_plan(plan))
     }
 
     pub fn with_plan(self, plan: Plan) -> Self {
         let settings = Settings { samples: plan.goal.samples, tone: plan.finish.tone, ..self.settings };
-        Self { settings, plan, ..self }
+        let views = self.views.filter(|views| plan.frames == Some(views.count()));
+        Self { settings, plan, views, ..self }
+    }
+
+    /// A turntable goes round from the new camera, and a set of views gives way to it.
+    pub fn with_camera(self, camera: Camera) -> Self {
+        let frames = self.plan.frames.filter(|_| self.views.is_none());
+        Self { camera, plan: Plan { frames, ..self.plan }, views: None, ..self }
+    }
+
+    pub fn with_views(self, views: Views) -> Self {
+        let plan = Plan { frames: Some(views.count()), ..self.plan };
+        Self { camera: views.cameras()[0], plan, axis: None, views: Some(views), ..self }
     }
 
     pub fn with_settings(mut self, settings: Settings) -> Self {
@@ -48,13 +64,14 @@ impl JobView {
             return Err(Error::invalid("the turntable's axis is not finite"));
         }
         let plan = Plan { frames: Some(frames), ..self.plan };
-        Ok(Self { camera: first, plan, axis: Some(axis), ..self })
+        Ok(Self { camera: first, plan, axis: Some(axis), views: None, ..self })
     }
 
     pub fn camera_of_frame(&self, frame: u32) -> Camera {
-        match self.turntable() {
-            Some(turntable) => turntable.camera(frame),
-            None => self.camera,
+        match (&self.views, self.turntable()) {
+            (Some(views), _) => views.cameras()[frame as usize],
+            (None, Some(turntable)) => turntable.camera(frame),
+            (None, None) => self.camera,
         }
     }
 
@@ -65,7 +82,8 @@ impl JobView {
     fn fingerprint(&self) -> Fingerprint {
         let axis = self.turntable().map(|turntable| turntable.axis);
         let unusual_axis = axis.filter(|&axis| axis != self.camera.up);
-        Fingerprint::of_view(Some(self.camera), &self.settings, unusual_axis)
+        let cameras = self.views.as_ref().map(|views| &views.0);
+        Fingerprint::of_view(Some(self.camera), &self.settings, unusual_axis).with_views(cameras)
     }
 }
 
@@ -118,6 +136,13 @@ impl JobSetup {
         Self::with_view(scene, view)
     }
 
+    /// Like [`Self::new`], for a frame from each of some views.
+    pub fn for_views(scene: impl Into<Arc<Scene>>, plan: Plan, views: Views) -> Result<Self> {
+        let scene = scene.into();
+        let view = JobView::new(&scene, plan)?.with_views(views);
+        Self::with_view(scene, view)
+    }
+
     fn with_view(scene: Arc<Scene>, view: JobView) -> Result<Self> {
         let film = view.plan.film(&view.settings)?;
         Ok(Self {
@@ -136,11 +161,18 @@ impl JobSetup {
     /// reads the checkpoint or the shard's part. Returns the file whose samples the job goes on from, if there is one.
     pub fn prepare(&mut self, options: &RunOptions) -> Result<Option<PathBuf>> {
         let plan = self.view.plan;
+        if self.view.views.is_some() {
+            data_set::create_folders(&options.outputs)?;
+        }
         options.check(&plan)?;
         self.prepared_for = None;
         self.claims.clear();
         if let Some(count) = plan.frames {
-            Frames::new(count, options, self.own_checkpoint.as_deref())?.check_names(&options.inputs)?;
+            let frames = self.frames(count, options)?;
+            frames.check_names(&options.inputs)?;
+            if self.view.views.is_some() {
+                DataSetFiles::beside(&frames, &plan).check(options)?;
+            }
         }
 
         // A part is a checkpoint of its shard. So a shard replaces only a file that it can go on from.
@@ -160,6 +192,10 @@ impl JobSetup {
         self.claims = claims;
         self.prepared_for = Some(options.clone());
         Ok(if self.film.samples() > 0 { source } else { None })
+    }
+
+    pub(super) fn frames(&self, count: u32, options: &RunOptions) -> Result<Frames> {
+        Frames::new(count, self.view.views.is_none(), options, self.own_checkpoint.as_deref())
     }
 
     /// The checkpoint at `path`, if there is a file.

@@ -164,7 +164,7 @@ impl RayGenerator {
         let mut all = Vec::with_capacity(pixels.len());
         for pixels in pixels.chunks(LANES) {
             let along = |axis: usize| Floats::from_fn(simd, |lane| pixels[lane % pixels.len()][axis] as f32);
-            let rays = self.to_world(self.pinhole([along(0), along(1)], [Floats::splat(simd, 0.0); 2]));
+            let rays = self.through_centers([along(0), along(1)]);
             let [tmin, tmax] = self.clip(rays.direction);
             for lane in 0..pixels.len() {
                 let ray = Ray::new(rays.origin.lane(lane), rays.direction.lane(lane));
@@ -172,6 +172,12 @@ impl RayGenerator {
             }
         }
         all
+    }
+
+    /// [`Self::central_rays`] on lanes. The camera is where it is posed.
+    #[inline(always)]
+    pub(super) fn through_centers<S: Simd>(&self, pixel: [Floats<S>; 2]) -> CameraRays<S> {
+        self.to_world(self.pinhole(pixel, [Floats::splat(pixel[0].simd, 0.0); 2]))
     }
 
     /// How far right of a pixel's centre a sample lies, and how far below it.

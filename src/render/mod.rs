@@ -36,6 +36,7 @@ mod single_sided;
 mod wavefront;
 
 pub(crate) use camera::RayGenerator;
+pub(crate) use film::layer_id;
 pub use film::{Channels, Film, Tile};
 pub use integrator::{PathVertex, TracedPath};
 pub use renderer::Renderer;

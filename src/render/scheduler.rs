@@ -103,9 +103,36 @@ struct Scheduler<'a> {
     idle_integrators: Mutex<Vec<Integrator<'a>>>,
 }
 
-impl Scheduler<'_> {
-    /// Brings some tiles to their goals, unless the render is stopped. Samples are added in the order of their numbers.
+impl<'a> Scheduler<'a> {
+    /// Brings some tiles to their goals, unless the render is stopped.
     fn fill(&self, tiles: &mut [PendingTile]) {
+        if !self.channels.has_center_hits() {
+            return self.add_samples(tiles);
+        }
+        // A tile gets its centres with its first samples, so no film that is saved has the one without the other.
+        let were_empty: Vec<bool> = tiles.iter().map(|pending| pending.tile.samples == 0).collect();
+        self.add_samples(tiles);
+        let mut started = Vec::new();
+        for (pending, was_empty) in tiles.iter_mut().zip(were_empty) {
+            if was_empty && pending.tile.samples > 0 {
+                started.push(&mut *pending.tile);
+            }
+        }
+        if !started.is_empty() {
+            self.add_center_hits(started);
+        }
+    }
+
+    fn add_center_hits(&self, tiles: Vec<&mut Tile>) {
+        let pixels: Vec<UVec2> = tiles.iter().flat_map(|tile| tile.pixels(self.size)).map(|(_, pixel)| pixel).collect();
+        let mut hits = self.with_integrator(|integrator| integrator.trace_centers(&pixels)).into_iter();
+        for tile in tiles {
+            tile.set_center_hits(self.size, self.channels, &mut hits);
+        }
+    }
+
+    /// Samples are added in the order of their numbers.
+    fn add_samples(&self, tiles: &mut [PendingTile]) {
         let pixels: u64 = tiles.iter().map(|pending| pending.tile.area(self.size)).sum();
         let step = WAVE_SIZE as u32 / pixels as u32;
         while !self.is_stopped.load(Relaxed) {
@@ -146,13 +173,17 @@ impl Scheduler<'_> {
             self.report(Progress::default());
             self.is_stopped.load(Relaxed)
         };
+        let request = WaveRequest { with_aovs: self.channels.layers, ..WaveRequest::new(samples, &is_cancelled) };
+        self.with_integrator(|integrator| integrator.trace(request))
+    }
+
+    fn with_integrator<T>(&self, work: impl FnOnce(&mut Integrator<'a>) -> T) -> T {
         let idle = || self.idle_integrators.lock().unwrap_or_else(PoisonError::into_inner);
         let integrator = idle().pop();
         let mut integrator = integrator.unwrap_or_else(|| Integrator::new(self.context));
-        let with_aovs = self.channels.layers;
-        let traced = integrator.trace(WaveRequest { with_aovs, ..WaveRequest::new(samples, &is_cancelled) });
+        let result = work(&mut integrator);
         idle().push(integrator);
-        traced
+        result
     }
 
     fn report(&self, progress: Progress) {

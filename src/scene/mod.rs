@@ -17,6 +17,7 @@ pub use compile::geometry::Geometry;
 pub use compile::survey::{Placed, Survey};
 pub use compile::world::World;
 pub use description::blackbody::blackbody;
+pub use description::calibration::Calibration;
 pub use description::camera::{Camera, Projection};
 pub use description::color::parse_color;
 pub use description::daylight::{Daylight, LocalTime, Place, SunPosition};
@@ -47,6 +48,7 @@ pub use measurement::outline::Outline;
 pub use measurement::summary::Measurements;
 pub use studio::framing::Framing;
 pub use studio::furnish::Studio;
+pub use studio::spread::Spread;
 
 pub(crate) use compile::flatten;
 pub(crate) use compile::survey::Inherited;
@@ -54,4 +56,5 @@ pub(crate) use description::blackbody::{VISIBLE, observer, planck, xyz_to_rec709
 pub(crate) use description::color::parse_hex_color;
 pub(crate) use description::texture::channel_of;
 pub(crate) use description::transforms::{handedness, is_mirrored, keeping_sides, rank, thickened, turn};
+pub(crate) use studio::spread::framed_from_every_side;
 pub(crate) use studio::target::with_target;

@@ -3,12 +3,14 @@
 mod accelerators;
 mod cast;
 mod compare;
+mod data_sets;
 mod drawing;
 mod long_renders;
 mod meshes;
 mod mitsuba;
 #[cfg(unix)]
 mod model_access;
+mod model_materials;
 mod models;
 mod outputs;
 mod pbrt;

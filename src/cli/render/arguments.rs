@@ -1,6 +1,7 @@
 //! The arguments of `raywright render`.
 
 use super::flags::{PictureFlags, parse_seconds};
+use super::series::SpreadFlag;
 use crate::cli::machine::TracingFlags;
 use crate::cli::values::parse_pair;
 use raywright::glam::UVec2;
@@ -19,6 +20,7 @@ Examples:
   raywright render a.toml -o a.png -o a.exr --layers      Two files from one render
   raywright render a.toml --noise 0.05 --checkpoint a.ck  A long render that loses nothing
   raywright render model.obj --turntable 60 -o spin.png   An animated PNG
+  raywright render model.obj --views 100                  Pictures and cameras for NeRF
 
 Ctrl-C saves the picture so far and a checkpoint, and prints the command that goes on.";
 
@@ -59,6 +61,10 @@ pub struct Arguments {
     /// Go once round the scene: into an animated PNG, or numbered frames if -o has ### or is no PNG
     #[arg(long, value_name = "FRAMES", value_parser = clap::value_parser!(u32).range(1..=10_000))]
     pub turntable: Option<u32>,
+    /// A data set: N views from around the scene, with their cameras as JSON. LOW and HIGH bound their elevation
+    #[arg(long, value_name = "N[,LOW,HIGH]")]
+    #[arg(conflicts_with_all = ["turntable", "view", "watch", "preview", "pixel", "heatmap", "shard"])]
+    pub views: Option<SpreadFlag>,
     /// Frames per second of an animated PNG
     #[arg(long, value_name = "N", default_value = "30", requires = "turntable")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=100))]

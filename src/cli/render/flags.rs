@@ -1,11 +1,12 @@
 //! The flags that shape a picture, which `render`, `slurm` and `merge` share.
 
+use super::series::Series;
 use crate::cli::input::{InputFlags, StudioFlags};
 use crate::cli::values::{parse_background, parse_size, parse_within};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use raywright::formats::Loaded;
 use raywright::glam::UVec2;
-use raywright::jobs::{self, Crop, Finish, Plan, Turntable};
+use raywright::jobs::{self, Crop, Finish, Plan};
 use raywright::math::Isa;
 use raywright::picture::ToneCurve;
 use raywright::scene::{Background, Integrator, PixelFilter, Settings};
@@ -78,9 +79,9 @@ impl PictureFlags {
     }
 
     /// Lets a furnished bare model's own lights set the plan's exposure, unless one was asked for.
-    pub fn expose(&self, loaded: &mut Loaded, turntable: Option<Turntable>, isa: Isa, plan: &mut Plan) -> Result<()> {
+    pub fn expose(&self, loaded: &mut Loaded, series: &Series, isa: Isa, plan: &mut Plan) -> Result<()> {
         if loaded.needs_exposure && self.finish.exposure.is_none() {
-            jobs::expose(&mut loaded.scene, turntable, isa)?;
+            series.expose(&mut loaded.scene, isa)?;
             plan.finish.tone.exposure = loaded.scene.settings.tone.exposure;
         }
         Ok(())
@@ -128,7 +129,7 @@ pub struct FinishFlags {
     /// Bits per channel of a PNG file
     #[arg(long, value_name = "BITS", value_parser = PossibleValuesParser::new(["8", "16"]).map(|bits| bits == "16"))]
     bit_depth: Option<bool>,
-    /// Add albedo, normal, depth, object and material layers to an EXR file
+    /// Add albedo, normal, depth, position, object and material layers to an EXR file
     #[arg(long)]
     pub layers: bool,
     /// Remove noise with Open Image Denoise, which is installed separately

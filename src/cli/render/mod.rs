@@ -7,6 +7,7 @@ pub mod flags;
 mod heatmap;
 mod observer;
 mod pixel;
+pub mod series;
 mod session;
 mod summary;
 mod targets;

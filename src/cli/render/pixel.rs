@@ -1,6 +1,7 @@
 //! `--pixel`: prints what the paths of one pixel meet.
 
 use super::arguments::Arguments;
+use super::series::Series;
 use crate::cli::console;
 use crate::cli::outcome::Outcome;
 use raywright::Result;
@@ -17,7 +18,7 @@ pub fn run(arguments: &Arguments, pixel: UVec2) -> Result<Outcome> {
     arguments.tracing.apply(&mut loaded.scene.settings.accel);
     let mut plan = arguments.picture.plan(&mut loaded.scene.settings)?;
     arguments.picture.studio.furnish(&mut loaded)?;
-    arguments.picture.expose(&mut loaded, None, arguments.tracing.cpu.simd, &mut plan)?;
+    arguments.picture.expose(&mut loaded, &Series::Still, arguments.tracing.cpu.simd, &mut plan)?;
     let camera = loaded.scene.camera_or_framing()?;
     let world = World::for_camera(&loaded.scene, &camera, arguments.tracing.cpu.simd)?;
     let samples = arguments.picture.samples.unwrap_or(DEFAULT_SAMPLES).min(MOST_SAMPLES);

@@ -3,6 +3,7 @@
 use super::arguments::Arguments;
 use super::heatmap;
 use super::observer::ConsoleObserver;
+use super::series::Series;
 use super::summary::Summary;
 use super::targets::Targets;
 use crate::cli::command_line::{CommandLine, Definition};
@@ -12,7 +13,7 @@ use crate::cli::progress::ProgressDisplay;
 use crate::cli::signals::Signals;
 use crate::cli::stats::Stopwatch;
 use raywright::formats::{LoadOptions, Loaded, scene_file};
-use raywright::jobs::{Denoiser, JobSetup, Plan, RenderJob, RunOptions, Stop, Turntable};
+use raywright::jobs::{Denoiser, Plan, RenderJob, RunOptions, Stop};
 use raywright::{Error, Result};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
@@ -70,17 +71,18 @@ impl<'a> Session<'a> {
             return heatmap::draw(arguments, measure, loaded, targets, stopwatch);
         }
         let mut plan = Plan { shard: arguments.long.shard, ..plan };
-        let turntable = stopwatch.time("build", || self.furnish(&mut loaded))?;
+        let furnish = || Series::furnish(&mut loaded, &arguments.picture.studio, arguments.turntable, arguments.views);
+        let series = stopwatch.time("build", furnish)?;
         let isa = arguments.tracing.cpu.simd;
-        let exposed = stopwatch.time("build", || arguments.picture.expose(&mut loaded, turntable, isa, &mut plan));
+        let exposed = stopwatch.time("build", || arguments.picture.expose(&mut loaded, &series, isa, &mut plan));
         exposed.map_err(|error| error.in_file(source))?;
-        let targets = targets.avoiding(&loaded.files, arguments)?;
+        let targets = match series {
+            Series::Views(_) => targets.for_views(arguments)?.avoiding(&loaded.files, arguments)?,
+            _ => targets.avoiding(&loaded.files, arguments)?,
+        };
         let options = self.run_options(&targets, loaded.files);
 
-        let mut setup = stopwatch.time("build", || match turntable {
-            Some(turntable) => JobSetup::for_turntable(loaded.scene, plan, turntable),
-            None => JobSetup::new(loaded.scene, plan),
-        })?;
+        let mut setup = stopwatch.time("build", || series.set_up(loaded.scene, plan))?;
         let resumed_from = stopwatch.time("load", || setup.prepare(&options))?;
         if let Some(path) = resumed_from
             && !arguments.quiet
@@ -121,17 +123,6 @@ impl<'a> Session<'a> {
             let command = command.own_flags_except(self.definition, &[]);
             console::note(format_args!("For the scenes that were not started:\n  {command}"));
         }
-    }
-
-    /// Gives a scene what it lacks, and returns the camera's way round it if there is to be a turntable.
-    fn furnish(&self, loaded: &mut Loaded) -> Result<Option<Turntable>> {
-        let flags = &self.arguments.picture.studio;
-        let Some(frames) = self.arguments.turntable else {
-            flags.furnish(loaded)?;
-            return Ok(None);
-        };
-        let studio = flags.studio_for(loaded)?;
-        Turntable::furnish(&mut loaded.scene, studio, loaded.is_bare_model, frames).map(Some)
     }
 
     fn run_options(&self, targets: &Targets, inputs: Vec<PathBuf>) -> RunOptions {

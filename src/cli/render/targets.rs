@@ -2,9 +2,9 @@
 
 use super::arguments::Arguments;
 use crate::cli::stats;
-use raywright::Result;
 use raywright::formats::{check_checkpoint_writable, check_distinct, check_no_link, check_not_input};
 use raywright::jobs::outputs;
+use raywright::{Error, Result};
 use std::path::{Path, PathBuf};
 
 /// The files that one scene gives.
@@ -52,6 +52,19 @@ impl Targets {
         }
     }
 
+    /// The files of a data set, which has a folder to itself because the names of its JSON files are fixed.
+    pub fn for_views(&self, arguments: &Arguments) -> Result<Self> {
+        let mut targets = self.clone();
+        let is_shared = |typed: &PathBuf| outputs::with_name(typed, &self.name).parent() == typed.parent();
+        if arguments.output.is_empty() {
+            targets.outputs[0] = outputs::default_views_output(&self.name);
+            check_no_link(&targets.outputs[0], Path::new(""))?;
+        } else if arguments.scenes.len() > 1 && arguments.output.iter().any(is_shared) {
+            return Err(Error::new("the views of each scene need a folder of their own, as in -o '{name}/###.png'"));
+        }
+        Ok(targets)
+    }
+
     /// Keeps clear of the files that are read: a default name gives way, and one that was asked for is refused.
     pub fn avoiding(&self, inputs: &[PathBuf], arguments: &Arguments) -> Result<Self> {
         let mut targets = self.clone();
@@ -82,9 +95,17 @@ impl Targets {
         Ok(Self { name: name.to_owned(), outputs, checkpoint, stats })
     }
 
+    /// A data set makes its folder, and only loading a scene tells if it is one. The job checks the pictures then.
+    fn may_get_a_folder(&self, arguments: &Arguments) -> bool {
+        let is_numbered = |path: &Path| arguments.views.is_some() || path.to_string_lossy().contains('#');
+        let lacks_folder = |path: &Path| !path.with_file_name(".").exists();
+        self.outputs.iter().any(|path| is_numbered(path) && lacks_folder(path))
+    }
+
     fn check(&self, arguments: &Arguments) -> Result<()> {
         match arguments.long.shard {
             Some(_) => outputs::check_part(&self.outputs)?,
+            None if self.may_get_a_folder(arguments) => {}
             None => outputs::check_pictures(&self.outputs, arguments.picture.finish.layers)?,
         }
         if let Some(path) = &self.checkpoint {

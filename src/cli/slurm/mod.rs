@@ -10,6 +10,7 @@ use super::console::{self, listed};
 use super::machine::TracingFlags;
 use super::outcome::Outcome;
 use super::render::flags::{PictureFlags, parse_seconds};
+use super::render::series::Series;
 use array::ARRAY_SIZE;
 use bstr::ByteSlice;
 use raywright::formats::{FileSet, check_no_link, check_not_input};
@@ -142,7 +143,10 @@ fn check(arguments: &Arguments, folder: &Path) -> Result<()> {
     }
     let mut loaded = flags.input.load(&arguments.scene)?;
     let mut plan = flags.plan(&mut loaded.scene.settings)?;
-    flags.studio.furnish(&mut loaded)?;
+    let series = Series::furnish(&mut loaded, &flags.studio, None, None)?;
+    if let Series::Views(_) = series {
+        return Err(Error::file(&arguments.scene, "its `[[cameras]]` cannot be sharded; -D cameras= leaves them out"));
+    }
     for path in &arguments.output {
         check_not_input(path, &loaded.files)?;
     }
@@ -150,7 +154,7 @@ fn check(arguments: &Arguments, folder: &Path) -> Result<()> {
     if started.is_empty() {
         return Ok(());
     }
-    flags.expose(&mut loaded, None, arguments.tracing.cpu.simd, &mut plan)?;
+    flags.expose(&mut loaded, &series, arguments.tracing.cpu.simd, &mut plan)?;
     let mut checkpoints = Checkpoints::new(&loaded.scene, plan);
     for index in started {
         checkpoints.set_shard(Shard { index, count: arguments.shards });

@@ -9,7 +9,7 @@ use super::{material_loader, media};
 use crate::Result;
 use crate::formats::{Files, grid_file, ies};
 use crate::math::parallel;
-use crate::scene::{Light, Scene, VoxelGrid};
+use crate::scene::{Light, Material, Scene, VoxelGrid};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -17,6 +17,8 @@ pub struct Assets {
     pub models: Vec<Scene>,
     /// It has the materials, profiles, fog and environment, and nothing else.
     pub scene: Scene,
+    /// What each table of `[model_materials]` would be alone.
+    pub changes: Vec<Material>,
     /// That of a physical sky.
     pub sun: Option<Light>,
 }
@@ -51,6 +53,11 @@ impl Assets {
         let grids = context.accept_all(grids);
         let materials = context.accept_all(materials);
         let profiles = context.accept_all(profiles);
+        let change_tables = document.model_materials.as_deref().unwrap_or_default();
+        let changes = parallel::map_slice(change_tables, 1, |(name, change)| {
+            material_loader::load_one(name, &change.value.table, textures)
+        });
+        let mut changes = context.accept_all(changes);
         let mut scene = Scene { materials, profiles, ..Scene::default() };
         // Ids hold only if no material is missing.
         if scene.materials.len() == material_tables.len() {
@@ -62,10 +69,14 @@ impl Assets {
         }
 
         material_loader::finish(&mut scene, material_tables, &grids, context);
+        for (material, (_, change)) in changes.iter_mut().zip(change_tables) {
+            material.medium =
+                change.value.table.medium.as_ref().and_then(|medium| media::build(medium, &grids, context));
+        }
         scene.fog = document.fog.as_ref().and_then(|table| media::build(table, &grids, context));
         let sun = surroundings.as_ref().and_then(|surroundings| surroundings.sun);
         scene.environment = surroundings.map(|Surroundings { environment, .. }| environment);
-        (!context.has_errors()).then_some(Self { models, scene, sun })
+        (!context.has_errors()).then_some(Self { models, scene, changes, sun })
     }
 }
 

@@ -6,6 +6,7 @@ use super::form::{Definitions, Form, Located, Raw, any_of};
 use super::key_frames::{CameraKeyTable, check_times};
 use super::table::{Keys, table};
 use super::values::{Angle, Choice, NonNegative, Number, Positive};
+use crate::limits;
 use crate::scene::{Camera, CameraKey, Framing, Projection, Scene, Survey, View, with_target};
 use glam::DVec3;
 use serde_json::{Value as Json, json};
@@ -109,6 +110,11 @@ impl CameraTable {
         self.keys.as_deref().unwrap_or_default()
     }
 
+    /// Whether it says where the camera is, and does not leave that to framing.
+    pub fn is_placed(&self) -> bool {
+        self.from.is_some() || self.frames().iter().any(|frame| frame.value.from.is_some())
+    }
+
     /// Turns a `direction` into an `at`.
     pub fn find_target(&mut self, survey: &Survey) {
         let Some((from, direction)) = self.from.zip(self.direction) else { return };
@@ -192,6 +198,26 @@ pub fn set_up(scene: &mut Scene, table: &Located<CameraTable>, base: Camera, con
         scene.pose(scene.shutter.time);
     }
     check(scene.camera?, *location)
+}
+
+/// The cameras of `[[cameras]]`.
+pub fn list(tables: &mut [Located<CameraTable>], survey: &Survey, context: &mut ParseContext) -> Option<Vec<Camera>> {
+    if let Some(excess) = tables.get(limits::FRAMES.most as usize) {
+        context.report_error(excess.location, limits::FRAMES.exceeded());
+        return None;
+    }
+    let mut cameras = Vec::new();
+    for Located { value: table, location } in tables {
+        if table.keys.is_some() {
+            context.report(*location, "`keys` does not apply to one of `[[cameras]]`, which stand still");
+            continue;
+        }
+        table.find_target(survey);
+        let camera = table.camera(&CameraKeyTable::default(), &table.base(None, survey));
+        context.accept(camera.validate().map_err(|error| location.blame(error)));
+        cameras.push(camera);
+    }
+    (!context.has_errors()).then_some(cameras)
 }
 
 impl Form for View {

@@ -31,6 +31,8 @@ pub struct ParseContext {
     /// These two are filled before any table is read, since a name may be used above its entry.
     pub material_names: Names,
     pub texture_names: Names,
+    /// The entries of `[materials]` that nothing names.
+    pub unused_materials: Vec<String>,
 }
 
 impl ParseContext {

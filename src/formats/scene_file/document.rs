@@ -9,6 +9,7 @@ use super::lights::LightTable;
 use super::materials::MaterialTable;
 use super::media::MediumTable;
 use super::meshes::MeshTable;
+use super::model_materials::{self, MaterialChange};
 use super::nodes::NodeTable;
 use super::overrides::Override;
 use super::settings::RenderTable;
@@ -29,6 +30,8 @@ table! {
         render: RenderTable,
         /// Where the scene is seen from. Left out, the whole scene is framed.
         camera: Located<CameraTable>,
+        /// The views of a data set, each of which `render` makes a picture from.
+        cameras: Vec<Located<CameraTable>>,
         /// Light from all around. Left out, it is black if anything else gives light, and else a studio.
         environment: Located<EnvironmentTable>,
         /// What fills the box around the meshes and the camera, outside all solids.
@@ -37,6 +40,8 @@ table! {
         lights: Vec<LightTable>,
         /// Materials by name.
         materials: Named<Located<MaterialTable>>,
+        /// Changes to the materials that models bring, by their names there. Keys that are not given keep their values.
+        model_materials: Named<Located<MaterialChange>>,
         /// Images and patterns by name.
         textures: Named<Located<TextureTable>>,
         /// Model files and built-in shapes by name.
@@ -62,6 +67,7 @@ impl Document {
                 context.report_error(Location::Override(index), error);
             }
         }
+        model_materials::sort_out(&mut root, context);
         context.material_names = names_in(&root, "materials");
         context.texture_names = names_in(&root, "textures");
         Self::read(&root, context)

@@ -7,11 +7,12 @@ use super::diagnostic::Location;
 use super::document::Document;
 use super::graph::Graph;
 use super::meshes::Up;
+use super::model_materials;
 use super::overrides::Override;
 use super::text::SceneText;
 use super::texture_loader::TextureLoader;
 use crate::formats::{Files, import, model};
-use crate::scene::{Scene, Studio, Survey};
+use crate::scene::{Camera, Scene, Studio, Survey};
 use crate::{Error, Result};
 use std::path::{Path, PathBuf};
 
@@ -41,6 +42,10 @@ pub struct Loaded {
     pub is_bare_model: bool,
     /// Whether it is a bare model that no override gives an exposure, so that its own lights should set one.
     pub needs_exposure: bool,
+    /// The file's `[[cameras]]`, for [`Views::listed`](crate::jobs::Views::listed).
+    pub cameras: Vec<Camera>,
+    /// Whether a scene file or an override says where the scene's camera stands.
+    pub has_placed_camera: bool,
     /// Every file that was read.
     pub files: Vec<PathBuf>,
     /// Problems that did not stop the load.
@@ -95,8 +100,9 @@ pub fn examine(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadFailure
         errors.append(&mut warnings);
     }
     match scene {
-        Some(Built { scene, has_exposure }) if errors.is_empty() => {
-            Ok(Loaded { scene, is_bare_model, needs_exposure: is_bare_model && !has_exposure, files, warnings })
+        Some(Built { scene, has_exposure, cameras, has_placed_camera }) if errors.is_empty() => {
+            let needs_exposure = is_bare_model && !has_exposure;
+            Ok(Loaded { scene, is_bare_model, needs_exposure, cameras, has_placed_camera, files, warnings })
         }
         _ => Err(LoadFailure { errors, warnings, files }),
     }
@@ -128,6 +134,8 @@ struct Built {
     scene: Scene,
     /// Whether the text or an override sets `render.exposure`.
     has_exposure: bool,
+    cameras: Vec<Camera>,
+    has_placed_camera: bool,
 }
 
 /// Gives `None` only after telling `context` why.
@@ -157,7 +165,15 @@ fn build(
     let world = graph.world();
     let render = document.render.unwrap_or_default();
     assets.scene.shutter = render.shutter();
+    let own_materials = assets.scene.materials.len();
     let mut scene = context.accept(graph.into_scene(assets.scene, assets.models, assets.sun))?;
+    let changes = document.model_materials.as_deref().unwrap_or_default();
+    for warning in model_materials::apply(&mut scene, own_materials, changes, &assets.changes, context) {
+        files.warn(warning.in_file(text.path()));
+    }
+    if context.has_errors() {
+        return None;
+    }
     let mut defaults = if is_bare_model { Studio::settings() } else { scene.settings };
     defaults.size = model_size.unwrap_or(defaults.size);
     scene.settings = render.over(defaults);
@@ -168,13 +184,16 @@ fn build(
         let warning = Error::malformed("there is nothing to see: `[world]` leads to no visible mesh");
         files.warn(warning.in_file(text.path()));
     }
+    let listed = document.cameras.as_deref_mut().unwrap_or_default();
+    let cameras = camera::list(listed, &survey, context)?;
+    let has_placed_camera = document.camera.as_ref().or(listed.first()).is_some_and(|table| table.value.is_placed());
     match &mut document.camera {
         Some(table) => {
             table.value.find_target(&survey);
             let base = table.value.base(model_camera, &survey);
             camera::set_up(&mut scene, table, base, context)?;
         }
-        None => scene.camera = model_camera,
+        None => scene.camera = cameras.first().copied().or(model_camera),
     }
-    Some(Built { scene, has_exposure: render.exposure.is_some() })
+    Some(Built { scene, has_exposure: render.exposure.is_some(), cameras, has_placed_camera })
 }

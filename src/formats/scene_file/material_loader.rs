@@ -24,7 +24,11 @@ pub type NamedMaterials = [(String, Located<MaterialTable>)];
 
 /// Builds the materials in order, decoding their images in parallel. They have no media yet.
 pub fn load(tables: &NamedMaterials, textures: &TextureLoader) -> Vec<Result<Material, Diagnostic>> {
-    parallel::map_slice(tables, 1, |(name, table)| MaterialLoader { table: &table.value, textures }.load(name))
+    parallel::map_slice(tables, 1, |(name, table)| load_one(name, &table.value, textures))
+}
+
+pub fn load_one(name: &str, table: &MaterialTable, textures: &TextureLoader) -> Result<Material, Diagnostic> {
+    MaterialLoader { table, textures }.load(name)
 }
 
 /// Gives a scene's materials their media, and reports any that the library then refuses.
@@ -89,7 +93,7 @@ impl MaterialLoader<'_> {
         Ok(match self.table.kind() {
             MaterialType::Diffuse => Surface::Diffuse,
             MaterialType::Metal => self.metal(None)?,
-            MaterialType::Glass => Surface::Glass(self.glass()),
+            MaterialType::Glass => Surface::Glass(glass(self.table)),
             MaterialType::Pbr | MaterialType::Unlit => Surface::Pbr(Box::new(self.pbr(color)?)),
             MaterialType::CoatedDiffuse => Surface::CoatedDiffuse(Box::new(self.coating()?)),
             MaterialType::CoatedMetal => self.metal(Some(self.coating()?))?,
@@ -99,10 +103,6 @@ impl MaterialLoader<'_> {
             MaterialType::Invisible => Surface::Invisible,
             MaterialType::ShadowCatcher => Surface::ShadowCatcher,
         })
-    }
-
-    fn plain_roughness(&self, default: f32) -> f32 {
-        if let Some(OrTexture::Plain(roughness)) = self.table.roughness { roughness as f32 } else { default }
     }
 
     fn complex_ior(&self) -> Option<ComplexIor> {
@@ -140,22 +140,9 @@ impl MaterialLoader<'_> {
         })
     }
 
-    fn glass(&self) -> Glass {
-        let table = self.table;
-        Glass {
-            ior: number(table.ior, Glass::default().ior),
-            roughness: self.plain_roughness(0.0),
-            absorption: table.absorption.unwrap_or_default(),
-            priority: table.priority.unwrap_or(0).try_into().unwrap_or(i32::MAX),
-            dispersion: number(table.dispersion, 0.0),
-            has_fixed_ratio: table.fixed_ratio == Some(true),
-            is_thin: table.thin == Some(true),
-        }
-    }
-
     fn pbr(&self, color: &Textured<Vec3>) -> Result<Pbr, Diagnostic> {
         let Self { table, textures } = self;
-        let glass = self.glass();
+        let glass = glass(self.table);
         let specular = textures.numbers(&table.specular, 1.0)?;
         let diffuse_transmission_color = match &table.diffuse_transmission_color {
             None if table.diffuse_transmission.is_some() => color.clone(),
@@ -201,7 +188,7 @@ impl MaterialLoader<'_> {
         Subsurface {
             distance: self.table.distance.unwrap_or(defaults.distance),
             ior: number(self.table.ior, defaults.ior),
-            roughness: self.plain_roughness(defaults.roughness),
+            roughness: plain_roughness(self.table, defaults.roughness),
         }
     }
 
@@ -213,7 +200,7 @@ impl MaterialLoader<'_> {
         let pigments = Hair::absorption_of(eumelanin, number(table.pheomelanin, 0.0));
         Hair {
             absorption: (!has_color).then_some(table.absorption.unwrap_or(pigments)),
-            roughness: self.plain_roughness(defaults.roughness),
+            roughness: plain_roughness(self.table, defaults.roughness),
             radial_roughness: number(table.radial_roughness, defaults.radial_roughness),
             ior: number(table.ior, defaults.ior),
             tilt: number(table.tilt, defaults.tilt),
@@ -258,6 +245,22 @@ impl MaterialLoader<'_> {
         }
         Ok(opacity)
     }
+}
+
+pub fn glass(table: &MaterialTable) -> Glass {
+    Glass {
+        ior: number(table.ior, Glass::default().ior),
+        roughness: plain_roughness(table, 0.0),
+        absorption: table.absorption.unwrap_or_default(),
+        priority: table.priority.unwrap_or(0).try_into().unwrap_or(i32::MAX),
+        dispersion: number(table.dispersion, 0.0),
+        has_fixed_ratio: table.fixed_ratio == Some(true),
+        is_thin: table.thin == Some(true),
+    }
+}
+
+fn plain_roughness(table: &MaterialTable, default: f32) -> f32 {
+    if let Some(OrTexture::Plain(roughness)) = table.roughness { roughness as f32 } else { default }
 }
 
 fn number(given: Option<f64>, default: f32) -> f32 {

@@ -34,7 +34,19 @@ impl std::str::FromStr for Override {
             keys.push(key.into_inner().into_owned());
             level = below.into_inner();
         }
+        join_numbered_name(&mut keys);
         Ok(Self { text: text.to_owned(), keys, value: value.trim().to_owned() })
+    }
+}
+
+/// Blender calls materials `Paint.001`. No key of a material is a number, so such a name needs no quotes.
+fn join_numbered_name(keys: &mut Vec<String>) {
+    while let [table, name, number, _, ..] = &mut keys[..]
+        && matches!(table.as_str(), "materials" | "model_materials")
+        && number.parse::<u32>().is_ok()
+    {
+        *name = format!("{name}.{number}");
+        keys.remove(2);
     }
 }
 

@@ -53,6 +53,12 @@ impl Fingerprint {
         fingerprint
     }
 
+    /// These aspects, and the cameras of a data set if there are any.
+    pub fn with_views(mut self, cameras: Option<&Arc<Vec<Camera>>>) -> Self {
+        self.add("views", &cameras.cloned());
+        self
+    }
+
     /// The aspects that are built, and that take time to hash.
     pub fn of_contents(scene: &Scene) -> Self {
         let Scene {

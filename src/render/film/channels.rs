@@ -1,7 +1,23 @@
 //! The sums that each pixel has.
 
-use super::samples::Aov;
+use super::samples::{Aov, CenterHit};
 use crate::scene::Background;
+
+/// The values of an [`Aov`], and from the depth on, those of a [`CenterHit`].
+const LAYER_NAMES: [&str; 12] = [
+    "albedo.R",
+    "albedo.G",
+    "albedo.B",
+    "normal.X",
+    "normal.Y",
+    "normal.Z",
+    "depth.Z",
+    "object.id",
+    "material.id",
+    "position.X",
+    "position.Y",
+    "position.Z",
+];
 
 /// What a film keeps beside colour.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -17,15 +33,34 @@ pub struct Channels {
     /// `object.id` and `material.id` (from 1; 0 where there is nothing). Albedo and normal are averages. The
     /// rest, which cannot be averaged, are those of a pixel's first sample.
     pub layers: bool,
+    /// With `layers`: depth and ids are instead those of the ray through each pixel's centre, and the point that it
+    /// meets is `position.X`, `.Y` and `.Z` (in the scene's space; 0 where there is nothing).
+    #[serde(default)]
+    pub exact_layers: bool,
 }
 
 impl Channels {
     /// Where a pixel's sum of coverage is, if it has one.
     pub(super) const COVERAGE: usize = 3;
 
-    /// The sums that each pixel has: red, green and blue; then coverage, their three squares, and the nine layers.
+    /// The sums that each pixel has: red, green and blue; then coverage, their three squares, and the layers.
     pub fn count(self) -> usize {
-        self.first_layer() + if self.layers { Aov::NAMES.len() } else { 0 }
+        self.first_layer() + self.layer_names().len()
+    }
+
+    /// The layers, in the order of their sums.
+    pub(super) fn layer_names(self) -> &'static [&'static str] {
+        let count = match (self.layers, self.exact_layers) {
+            (false, _) => 0,
+            (true, false) => Aov::COUNT,
+            (true, true) => Aov::AVERAGED + CenterHit::COUNT,
+        };
+        &LAYER_NAMES[..count]
+    }
+
+    /// Whether it needs a ray through the centre of each pixel.
+    pub(crate) fn has_center_hits(self) -> bool {
+        self.layers && self.exact_layers
     }
 
     /// These channels, and those that a scene's background needs.

@@ -28,14 +28,12 @@ impl Film {
         });
 
         let mut layers = Vec::new();
-        if channels.layers {
-            for (index, name) in Aov::NAMES.into_iter().enumerate() {
-                let values = window.map(0.0, |tile, pixel| {
-                    let count = if index < Aov::AVERAGED { f64::from(tile.samples) } else { 1.0 };
-                    (sum(tile, pixel, channels.first_layer() + index) / count) as f32
-                });
-                layers.push(Layer { name: name.to_owned(), values });
-            }
+        for (index, &name) in channels.layer_names().iter().enumerate() {
+            let values = window.map(0.0, |tile, pixel| {
+                let count = if index < Aov::AVERAGED { f64::from(tile.samples) } else { 1.0 };
+                (sum(tile, pixel, channels.first_layer() + index) / count) as f32
+            });
+            layers.push(Layer { name: name.to_owned(), values });
         }
 
         let backdrop = channels.backdrop.map(|color| Backdrop {

@@ -10,6 +10,7 @@ mod tile;
 mod tiles;
 
 pub use channels::Channels;
-pub(super) use samples::{Aov, Samples};
+pub(crate) use samples::layer_id;
+pub(super) use samples::{Aov, CenterHit, Samples};
 pub use tile::Tile;
 pub use tiles::Film;

@@ -1,7 +1,7 @@
 //! What the integrator hands to the film.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec3, Vec4};
+use glam::{DVec3, Vec3, Vec4};
 
 /// Finished samples, in the order in which they were asked for.
 pub(crate) struct Samples {
@@ -29,13 +29,41 @@ impl Aov {
     pub const MISS: Self =
         Self { albedo: Vec3::ZERO, normal: Vec3::ZERO, depth: f32::INFINITY, object: 0.0, material: 0.0 };
 
-    /// The name of each of [`Self::values`] as a layer.
-    pub(super) const NAMES: [&str; 9] =
-        ["albedo.R", "albedo.G", "albedo.B", "normal.X", "normal.Y", "normal.Z", "depth.Z", "object.id", "material.id"];
+    /// The number of its [`Self::values`].
+    pub(super) const COUNT: usize = 9;
     /// How many of them, from the first, can be averaged.
     pub(super) const AVERAGED: usize = 6;
 
-    pub(super) fn values(&self) -> &[f32; Self::NAMES.len()] {
+    pub(super) fn values(&self) -> &[f32; Self::COUNT] {
         bytemuck::cast_ref(self)
     }
+}
+
+/// What the ray through the centre of a pixel meets.
+#[derive(Clone, Copy)]
+pub(crate) struct CenterHit {
+    pub depth: f32,
+    pub object: f32,
+    pub material: f32,
+    /// In the scene's coordinates.
+    pub position: DVec3,
+}
+
+impl CenterHit {
+    pub const MISS: Self = Self { depth: f32::INFINITY, object: 0.0, material: 0.0, position: DVec3::ZERO };
+
+    /// The number of its [`Self::values`].
+    pub(super) const COUNT: usize = 6;
+
+    pub(super) fn values(&self) -> [f64; Self::COUNT] {
+        let DVec3 { x, y, z } = self.position;
+        [self.depth.into(), self.object.into(), self.material.into(), x, y, z]
+    }
+}
+
+/// The id that layers give an instance's path number or a material's index.
+///
+/// Ids count from 1, and wrap round at 2^24, the most that an EXR float holds exactly.
+pub(crate) fn layer_id(index: u64) -> u32 {
+    (index % (1 << 24) + 1) as u32
 }

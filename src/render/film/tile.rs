@@ -1,7 +1,7 @@
 //! The sums of a square of pixels.
 
 use super::channels::Channels;
-use super::samples::{Aov, Samples};
+use super::samples::{Aov, CenterHit, Samples};
 use glam::{DVec3, UVec2, Vec4};
 
 /// A square of pixels that all have the same number of samples.
@@ -89,6 +89,19 @@ impl Tile {
         self.samples += count as u32;
         first
     }
+
+    /// Gives each pixel the next of `hits`, in place of what its first sample met. The tile must have samples.
+    pub(crate) fn set_center_hits(
+        &mut self,
+        size: UVec2,
+        channels: Channels,
+        hits: &mut impl Iterator<Item = CenterHit>,
+    ) {
+        for ((pixel, _), hit) in self.pixels(size).zip(hits) {
+            let first = pixel * channels.count() + channels.first_layer() + Aov::AVERAGED;
+            self.sums[first..][..CenterHit::COUNT].copy_from_slice(&hit.values());
+        }
+    }
 }
 
 /// Adds a function of each colour to the first three sums.
@@ -103,7 +116,7 @@ fn add_colors(sums: &mut [f64], colors: &[Vec4], term: impl Fn(DVec3) -> DVec3) 
 /// `first_number` is that of the first of these samples within their pixel.
 fn add_aovs(sums: &mut [f64], aovs: &[Aov], first_number: u32) {
     for (number, aov) in (first_number..).zip(aovs) {
-        let kept = if number == 0 { Aov::NAMES.len() } else { Aov::AVERAGED };
+        let kept = if number == 0 { Aov::COUNT } else { Aov::AVERAGED };
         for (sum, &value) in sums.iter_mut().zip(&aov.values()[..kept]) {
             *sum += f64::from(value);
         }

@@ -75,7 +75,10 @@ impl<'a> HitFinder<'a> {
         let rays = PathRays { context, scene, ids, queue: paths, times, sight };
         intersect::trace(&rays, tracer, query, hits, near_ties, &mut volumes.boundaries);
         self.coincide.resolve(simd, &rays, tracer, near_ties, hits, coincidences);
-        if !scene.media.is_empty() {
+        // The rays through the centres of pixels look for surfaces alone.
+        if ids.are_centers {
+            medium_events.collisions.clear();
+        } else if !scene.media.is_empty() {
             sample_medium::list_passages(&rays, hits, coincidences, may_scatter, volumes);
             sample_medium::pass(context, volumes, media, paths, hits, medium_events);
         }

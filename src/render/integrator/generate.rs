@@ -2,20 +2,19 @@
 
 use crate::accel::RayLanes;
 use crate::math::lanes::{Floats, LANES, first_lanes};
-use crate::render::wavefront::{PathState, PathStateLanes, RayQueue, RenderContext, SampleIds, SampleRequest};
+use crate::render::wavefront::{PathState, PathStateLanes, RayQueue, RenderContext, SampleIds};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
+/// The samples are those that `ids` has been assigned.
 #[simd]
 pub(super) fn camera_rays<S: Simd>(
     simd: S,
     context: &RenderContext,
-    requests: &[SampleRequest],
     ids: &mut SampleIds,
     queue: &mut RayQueue<PathState>,
 ) {
-    ids.assign(requests, context.settings.seed);
-    if context.needs_times() {
+    if context.needs_times() && !ids.are_centers {
         ids.draw_times(simd);
     }
     queue.clear();
@@ -23,7 +22,11 @@ pub(super) fn camera_rays<S: Simd>(
         let paths = PathStateLanes::starting(simd, ids, first);
         let columns = Floats::from_slice(simd, &ids.columns[first..][..LANES]);
         let rows = Floats::from_slice(simd, &ids.rows[first..][..LANES]);
-        let rays = context.camera.sample([columns, rows], &paths.sampler(), ids.times_of(paths.slot));
+        let rays = if ids.are_centers {
+            context.camera.through_centers([columns, rows])
+        } else {
+            context.camera.sample([columns, rows], &paths.sampler(), ids.times_of(paths.slot))
+        };
         let [tmin, tmax] = context.camera.clip(rays.direction);
         let rays = RayLanes { origin: rays.origin, direction: rays.direction, tmin, tmax };
         queue.push(first_lanes(simd, ids.count() - first), &rays, &paths);

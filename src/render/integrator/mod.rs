@@ -30,7 +30,7 @@ pub use inspect::{PathVertex, TracedPath};
 pub(super) use photons::{PhotonTarget, PhotonTracer};
 pub(super) use record::{RayRecord, RecordedRay};
 
-use super::film::{Aov, Samples};
+use super::film::{Aov, CenterHit, Samples};
 use super::wavefront::{
     Chain, MediumPoint, PathState, RayQueue, RenderContext, SampleRadiance, SampleRequest, ShadowRays, Sight,
     WAVE_SIZE, Walks,
@@ -40,6 +40,7 @@ use crate::math::with_simd;
 use catcher::ShadowCatcher;
 use fearless_simd::prelude::*;
 use finder::HitFinder;
+use glam::UVec2;
 use probes::Probes;
 use shadows::{GlassShadows, ShadowTracer};
 
@@ -96,11 +97,28 @@ impl<'a> Integrator<'a> {
         with_simd!(self.finder.context.scene.world.accelerator().isa(), simd => self.run_stages(simd, request))
     }
 
+    /// What the ray through the centre of each pixel meets. There are [`WAVE_SIZE`] pixels at most.
+    pub fn trace_centers(&mut self, pixels: &[UVec2]) -> Vec<CenterHit> {
+        self.finder.ids.assign_centers(pixels);
+        with_simd!(self.finder.context.scene.world.accelerator().isa(), simd => self.find_first_hits(simd));
+        aov::center_hits(&self.finder.batch(&self.paths, &self.chains))
+    }
+
+    fn find_first_hits<S: Simd>(&mut self, simd: S) {
+        self.start_at_camera(simd);
+        self.finder.find(simd, &mut self.paths, Sight::Camera, Query::Closest, false);
+    }
+
+    fn start_at_camera<S: Simd>(&mut self, simd: S) {
+        generate::camera_rays(simd, self.finder.context, &mut self.finder.ids, &mut self.paths);
+        self.finder.start(&mut self.paths, Sight::Camera);
+    }
+
     fn run_stages<S: Simd>(&mut self, simd: S, mut request: WaveRequest) -> Option<Samples> {
         let context = self.finder.context;
         let scene = context.scene;
-        generate::camera_rays(simd, context, request.samples, &mut self.finder.ids, &mut self.paths);
-        self.finder.start(&mut self.paths, Sight::Camera);
+        self.finder.ids.assign(request.samples, context.settings.seed);
+        self.start_at_camera(simd);
         self.finder.ray_count = 0;
         let slots = self.finder.ids.count();
         let mut radiance = SampleRadiance::new(slots);

@@ -208,6 +208,19 @@ impl<'a> PreparedScene<'a> {
 
     /// Whether a hit stops its ray. It is a pure function, so every structure sees the same holes.
     pub fn alpha_test(&self, hit: &Hit, is_camera_ray: bool, rng_bits: u32) -> bool {
+        // Faces of one material at one distance share their holes, so that a two-sided wall is one layer.
+        let distance = hit.t.to_bits() >> ROUNDED_DISTANCE_BITS;
+        self.is_more_opaque_than(hit, is_camera_ray, |material| uniform([rng_bits, material as u32, distance]))
+    }
+
+    /// Whether a hit stops a camera ray that leaves nothing to chance.
+    pub fn is_at_least_half_opaque(&self, hit: &Hit) -> bool {
+        self.is_more_opaque_than(hit, true, |_| 0.5_f32.next_down())
+    }
+
+    /// `threshold` is given the material's index, and is asked only where that is partly there.
+    #[inline(always)]
+    fn is_more_opaque_than(&self, hit: &Hit, is_camera_ray: bool, threshold: impl Fn(usize) -> f32) -> bool {
         let instance = self.placements.inherited(hit.path);
         if is_camera_ray && instance.hidden_from_camera {
             return false;
@@ -227,8 +240,6 @@ impl<'a> PreparedScene<'a> {
         if opacity >= 1.0 {
             return true;
         }
-        // Faces of one material at one distance share their holes, so that a two-sided wall is one layer.
-        let distance = hit.t.to_bits() >> ROUNDED_DISTANCE_BITS;
-        opacity > 0.0 && uniform([rng_bits, material as u32, distance]) < opacity
+        opacity > 0.0 && threshold(material) < opacity
     }
 }

@@ -76,6 +76,9 @@ impl PathRays<'_, '_> {
         if self.scene.materials.any_has_subsurface && self.is_beneath(ray) {
             return self.scene.flags_at(hit).has_subsurface || !self.scene.flags_at(hit).is_cut_out;
         }
+        if self.ids.are_centers {
+            return self.scene.is_at_least_half_opaque(hit) && !self.context.is_cut_away(&self.queue.rays()[ray], hit);
+        }
         (self.sight != Sight::Glass || self.scene.transmits(hit))
             && self.scene.alpha_test(hit, self.sight == Sight::Camera, self.rng_bits(ray, Dimension::AlphaTest))
             && !self.context.is_cut_away(&self.queue.rays()[ray], hit)

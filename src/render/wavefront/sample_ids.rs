@@ -25,6 +25,8 @@ pub(crate) struct SampleIds {
     pub rows: Vec<f32>,
     pub pixel_keys: Vec<u32>,
     pub numbers: Vec<u32>,
+    /// Whether the slots hold the centres of pixels, for which nothing is left to chance.
+    pub are_centers: bool,
     /// Both run from 0 to 1, and are empty unless they have been drawn.
     times: Vec<f32>,
     wavelengths: Vec<f32>,
@@ -34,6 +36,7 @@ impl SampleIds {
     /// Gives a slot to each sample that is asked for, in order.
     #[inline(always)]
     pub fn assign(&mut self, requests: &[SampleRequest], seed: u64) {
+        self.are_centers = false;
         self.columns.clear();
         self.rows.clear();
         self.pixel_keys.clear();
@@ -46,6 +49,14 @@ impl SampleIds {
             self.rows.resize(length, request.pixel.y as f32);
             self.pixel_keys.resize(length, pixel_key(request.pixel, seed));
         }
+    }
+
+    /// Gives a slot to the centre of each pixel, at the time at which the scene is posed.
+    pub fn assign_centers(&mut self, pixels: &[UVec2]) {
+        let requests: Vec<_> = pixels.iter().map(|&pixel| SampleRequest { pixel, numbers: 0..1 }).collect();
+        self.assign(&requests, 0);
+        self.times.clear();
+        self.are_centers = true;
     }
 
     /// Gives each slot a time while the shutter is open, and a wavelength.

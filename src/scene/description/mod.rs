@@ -1,6 +1,7 @@
 //! A scene as it is written: its graph, camera, settings, materials and lights, and the built-in ones.
 
 pub(super) mod blackbody;
+pub(super) mod calibration;
 pub(super) mod camera;
 pub(super) mod color;
 pub(super) mod daylight;

@@ -10,7 +10,7 @@ use crate::scene::measurement::subject::Subject;
 use glam::{DMat3, DVec2, DVec3, UVec2};
 
 /// The share of the picture's width or height that a framed scene takes.
-const FILL: f64 = 0.84;
+pub(super) const FILL: f64 = 0.84;
 /// The sides of a turntable that are tried. The margin covers what lies between them.
 const TURNTABLE_SIDES: u32 = 24;
 

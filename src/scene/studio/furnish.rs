@@ -51,6 +51,11 @@ impl Studio {
     /// The scene is checked as by [`Scene::validate`]. If it lacks nothing, its meshes' arrays and the shape of its
     /// graph are not needed, and are left for [`Survey::new`] to check.
     pub fn furnish(&self, scene: &mut Scene, is_bare_model: bool) -> Result<()> {
+        self.furnish_with(scene, is_bare_model, is_bare_model)
+    }
+
+    /// Like [`Self::furnish`], where a bare model may go without its ground.
+    pub(crate) fn furnish_with(&self, scene: &mut Scene, is_bare_model: bool, needs_ground: bool) -> Result<()> {
         self.validate()?;
         scene.check_values()?;
         if let Some(material) = &self.material {
@@ -75,7 +80,7 @@ impl Studio {
         let is_mirrored = scene.camera.is_some_and(|camera| camera.is_mirrored);
         let framed = || Camera { is_mirrored, ..framing.camera_for(&mut subject, scene.settings.size) };
         let camera = kept_camera.unwrap_or_else(framed);
-        let ground = if is_bare_model { ground(&subject, &camera) } else { None };
+        let ground = if needs_ground { ground(&subject, &camera) } else { None };
         drop(subject);
 
         scene.camera = Some(camera);

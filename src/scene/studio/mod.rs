@@ -2,4 +2,5 @@
 
 pub(super) mod framing;
 pub(super) mod furnish;
+pub(super) mod spread;
 pub(super) mod target;

@@ -53,7 +53,7 @@ fn samples_may_be_added_in_any_steps_and_interrupted() {
     let mut scene = load(everything().as_ref(), &LoadOptions::default()).unwrap().scene;
     scene.settings.samples = 40;
     with_renderer(&scene, |renderer| {
-        let channels = Channels { alpha: true, variance: true, layers: true, backdrop: None };
+        let channels = Channels { alpha: true, variance: true, layers: true, exact_layers: true, backdrop: None };
         let (whole, go_on) = (renderer.render(channels), |_: Progress| ControlFlow::Continue(()));
 
         let mut film = renderer.film(channels);
