@@ -84,7 +84,9 @@ pub const MATERIAL_DEPTH: Limit = Limit { most: 64, what: "levels of materials w
 pub const KEYS: Limit = Limit { most: 1_000_000, what: "key frames" };
 /// The colours of one ramp, which every material that shares it checks.
 pub const RAMP_COLORS: Limit = Limit { most: 1024, what: "colours in a ramp" };
-/// What one compressed file, or one mesh in it, expands to.
+/// The files in a zip, with those of the zips within it that are opened.
+pub const ZIP_ENTRIES: Limit = Limit { most: 1_000_000, what: "files in a zip archive" };
+/// What one compressed file, or one mesh in it, expands to. All that is read from a zip counts together.
 pub const UNPACKED_BYTES: Limit = Limit { most: 4 << 30, what: "bytes in a file once it is unpacked" };
 /// Files that include each other, in pbrt's and Mitsuba's scenes.
 pub const INCLUDE_DEPTH: Limit = Limit { most: 64, what: "levels of files within files" };
@@ -92,5 +94,5 @@ pub const INCLUDE_DEPTH: Limit = Limit { most: 64, what: "levels of files within
 pub const REPEATED_INCLUDES: Limit = Limit { most: 200_000, what: "inclusions of files that were included before" };
 /// The text that is read again because of that.
 pub const REPEATED_BYTES: Limit = Limit { most: 1 << 30, what: "bytes of files that were included before" };
-/// Elements within elements in Mitsuba's XML.
+/// Elements within elements in the XML of Mitsuba and 3MF.
 pub const XML_DEPTH: Limit = Limit { most: 100, what: "levels of elements" };

@@ -30,6 +30,14 @@ pub fn check(bytes: &[u8], saved: &str, loaded: &str) {
     }
 }
 
+/// Loads a glTF file whose one buffer has the bytes. `LENGTH` among its other members stands for their number.
+pub fn check_gltf_buffer(bytes: &[u8], members: &str) {
+    let members = members.replace("LENGTH", &bytes.len().to_string());
+    let json = format!(r#"{{"asset": {{"version": "2.0"}}, "buffers": [{{"uri": "input.bin"}}], {members}}}"#);
+    std::fs::write(FOLDER.path().join("input.gltf"), json).unwrap();
+    check(bytes, "input.bin", "input.gltf");
+}
+
 fn check_scene(scene: &Scene) {
     Survey::new(scene).unwrap();
     for mesh in scene.meshes.iter().map(|part| &part.mesh) {

@@ -18,7 +18,7 @@ Examples:
   raywright init part.stl --up z --material steel -o shot.toml
   raywright init scene.xml -D spp=256")]
 pub struct Arguments {
-    /// An OBJ, glTF, GLB, PLY or STL file, or a scene of pbrt's or Mitsuba's
+    /// A model (OBJ, glTF, GLB, FBX, USD, 3MF, PLY, STL, OFF, or a zip of one), or a scene of pbrt's or Mitsuba's
     model: PathBuf,
     /// The scene file to write, which must not exist [default: the model's name with .toml, in the current folder]
     #[arg(short, long, value_name = "FILE")]
@@ -44,7 +44,8 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let Arguments { model, parameters, .. } = arguments;
     if !model::is_model(model) && !import::is_foreign(model) {
-        return Err(Error::file(model, "`init` takes a model (OBJ, glTF, GLB, PLY, STL), or a pbrt or Mitsuba scene"));
+        let message = format!("`init` takes a model ({}), or a pbrt or Mitsuba scene", model::FORMAT_NAMES);
+        return Err(Error::file(model, message));
     }
     if let Some(other) = parameters.iter().find(|it| it.as_parameter().is_none() || !import::takes_parameters(model)) {
         return Err(Error::invalid(format!("-D {other}: `init` sets only the parameters of a Mitsuba scene")));

@@ -1,14 +1,15 @@
 //! The files that one load reads.
 
-use super::image_file::decode::{decode_bytes, decode_image};
-use super::input;
+use super::archive::Archive;
+use super::image_file::decode::{decode_bytes, decode_image, decode_named};
+use super::input::{self, InputStream};
 use crate::picture::Bitmap;
 use crate::{Error, ErrorKind, Result};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 use image::DynamicImage;
 use std::collections::{BTreeSet, HashMap};
-use std::io::{self, Read};
+use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
@@ -25,6 +26,8 @@ pub struct Files {
     /// What an importer has made of the meshes and grids within a scene's text.
     generated: Mutex<HashMap<PathBuf, Vec<u8>>>,
     pub(super) allowed_folders: Vec<PathBuf>,
+    /// If there is one, every file comes from it, and none from the disk.
+    pub(super) archive: Option<Archive>,
 }
 
 impl Files {
@@ -33,13 +36,42 @@ impl Files {
         Self { allowed_folders: folders, ..Self::default() }
     }
 
+    /// Runs a load that can read the files of an archive, and no others.
+    pub(super) fn within<T>(&self, archive: Archive, load: impl FnOnce(&Self) -> T) -> T {
+        let inside = Self { archive: Some(archive), ..Self::default() };
+        let outcome = load(&inside);
+        // The paths are left behind, since none of them is a file on disk.
+        lock(&self.warnings).append(&mut lock(&inside.warnings));
+        outcome
+    }
+
+    /// The length of a regular file, if there is one at this path.
+    pub(crate) fn length(&self, path: &Path) -> Option<u64> {
+        match &self.archive {
+            Some(archive) => archive.length(path),
+            None => input::length_of_regular_file(path).ok(),
+        }
+    }
+
+    /// Like [`Self::read`], for a file of which only some parts are wanted.
+    pub(super) fn open(&self, path: &Path) -> Result<InputStream<'static>> {
+        if self.archive.is_some() || input::is_gzip(path) {
+            return Ok(input::stream(Cursor::new(self.read(path)?)));
+        }
+        self.note(path.to_owned());
+        input::length_of_regular_file(path).and_then(|_| input::open(path)).map_err(|error| Error::io(path, error))
+    }
+
     /// Reads a whole file, and notes that the scene depends on it. One whose name ends in `.gz` is unpacked.
     /// Devices and pipes are refused.
     pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
         if let Some(bytes) = self.take_generated(path) {
             return Ok(bytes);
         }
-        let bytes = input::read(path)?;
+        let bytes = match &self.archive {
+            Some(archive) => archive.read(path)?,
+            None => input::read(path)?,
+        };
         self.note(path.to_owned());
         if !input::is_gzip(path) {
             return Ok(bytes);
@@ -63,11 +95,18 @@ impl Files {
 
     /// Decodes an image, or shares the copy that was decoded before.
     pub fn image(&self, path: &Path) -> Result<Arc<Bitmap>> {
-        let canonical = path.canonicalize().map_err(|error| Error::io(path, error))?;
+        let canonical = match &self.archive {
+            Some(archive) => archive.relative(path).unwrap_or_else(|| path.to_owned()),
+            None => path.canonicalize().map_err(|error| Error::io(path, error))?,
+        };
         self.note(path.to_owned());
         let image = Arc::clone(lock(&self.images).entry(canonical).or_default());
+        let decode = || match &self.archive {
+            Some(archive) => decode_named(input::stream(Cursor::new(archive.read(path)?)), path),
+            None => decode_image(path),
+        };
         // Decoding must stay off rayon's pool: a thread that waited there could pick up a task that wants this image.
-        image.get_or_init(|| Ok(self.bitmap(decode_image(path)?, path))).clone()
+        image.get_or_init(|| Ok(self.bitmap(decode()?, path))).clone()
     }
 
     /// Decodes an image that is stored inside the file at `path`.

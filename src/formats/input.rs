@@ -60,6 +60,12 @@ pub fn is_gzip(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
 }
 
+/// The zip on disk that a path leads into, as `pack.zip/chair.obj` does.
+pub fn zip_around(path: &Path) -> Option<&Path> {
+    let is_zip = |folder: &Path| folder.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"));
+    path.ancestors().skip(1).find(|folder| is_zip(folder) && folder.is_file())
+}
+
 /// All that a decompressor gives, within [`limits::UNPACKED_BYTES`].
 pub fn unpack(decoder: &mut dyn Read) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();

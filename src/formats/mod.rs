@@ -1,7 +1,9 @@
 //! Bytes to values and back.
 
+mod archive;
 pub(crate) mod chart;
 pub mod curve_file;
+mod decoders;
 mod files;
 pub(crate) mod film_file;
 pub mod grid_file;
@@ -19,6 +21,7 @@ pub mod scene_file;
 pub mod svg;
 pub mod test_report;
 mod xml;
+mod xml_reader;
 
 pub use files::Files;
 pub use image_file::decode::decode_image;

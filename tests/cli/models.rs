@@ -3,16 +3,21 @@
 pub mod asset;
 mod errors;
 mod gltf;
+mod gltf_compressed;
 mod gltf_layers;
 mod gltf_pictures;
 mod image_kinds;
 mod images;
 mod mtl;
 mod obj;
+mod off;
 mod pictures;
 mod ply;
+mod point_clouds;
 mod stl;
+mod three_mf;
 mod unicode;
+mod zips;
 
 use crate::support::Sandbox;
 use raywright::formats::{self, LoadOptions, Loaded};
@@ -61,6 +66,16 @@ fn png(texels: &[[u8; 4]]) -> Vec<u8> {
     let image = image::RgbaImage::from_raw(texels.len() as u32, 1, texels.concat()).unwrap();
     image.write_to(&mut file, image::ImageFormat::Png).unwrap();
     file.into_inner()
+}
+
+/// A zip of files, each with its name.
+fn zip_of(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut writer = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for &(name, contents) in files {
+        writer.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        std::io::Write::write_all(&mut writer, contents).unwrap();
+    }
+    writer.finish().unwrap().into_inner()
 }
 
 /// The `bounds` of `info --json`.

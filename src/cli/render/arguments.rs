@@ -26,7 +26,8 @@ Ctrl-C saves the picture so far and a checkpoint, and prints the command that go
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// Scene files (TOML, pbrt, Mitsuba) or models (OBJ, glTF, GLB, PLY, STL). Each gives a picture, whether or not others fail
+    /// Scene files (TOML, pbrt, Mitsuba) or models (OBJ, glTF, GLB, FBX, USD, 3MF, PLY, STL, OFF, or a zip of one).
+    /// Each gives a picture, whether or not others fail
     #[arg(value_name = "SCENE", required = true)]
     pub scenes: Vec<PathBuf>,
     /// A .png, .jpg or .exr file, where {name} is the scene's name (repeatable) [default: {name}.png]

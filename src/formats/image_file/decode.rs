@@ -1,7 +1,7 @@
 //! Decoding images of any format. Textures, skies and compared images all come this way.
 
 use super::reading::{decoder_error, read_error, run_decoder};
-use super::{exr_picture, pfm, radiance, tiff_input};
+use super::{exr_picture, ktx2, pfm, radiance, tiff_input};
 use crate::formats::input::{self, InputStream};
 use crate::formats::output::has_extension;
 use crate::{Error, Result};
@@ -17,6 +17,11 @@ use std::path::Path;
 pub fn decode_image(path: &Path) -> Result<DynamicImage> {
     input::length_of_regular_file(path).map_err(|error| Error::io(path, error))?;
     let stream = input::open(path).map_err(|error| Error::io(path, error))?;
+    decode_named(stream, path)
+}
+
+/// Like [`decode_image`], for a file that is open.
+pub fn decode_named(stream: InputStream, path: &Path) -> Result<DynamicImage> {
     let extension = path.extension().filter(|extension| !extension.is_empty());
     decode(stream, extension).map_err(|error| error.in_file(path))
 }
@@ -36,6 +41,9 @@ fn decode(mut stream: InputStream, extension: Option<&OsStr>) -> Result<DynamicI
     let start = stream.fill_buf().map_err(read_error)?;
     if pfm::has_signature(start) {
         return pfm::decode(stream);
+    }
+    if ktx2::has_signature(start) {
+        return ktx2::decode(stream);
     }
     let Some(format) = format_by_content(start).or(extension.and_then(ImageFormat::from_extension)) else {
         return Err(unknown_format(extension));
@@ -64,6 +72,6 @@ pub(super) fn format_by_content(start: &[u8]) -> Option<ImageFormat> {
 
 fn unknown_format(extension: Option<&OsStr>) -> Error {
     let named = extension.map(|extension| format!(" `.{}`", extension.display())).unwrap_or_default();
-    let known = "PNG, JPEG, TGA, BMP, GIF, TIFF, WebP, PNM, PFM, Radiance HDR and OpenEXR";
+    let known = "PNG, JPEG, TGA, BMP, GIF, TIFF, WebP, PNM, PFM, KTX2, Radiance HDR and OpenEXR";
     Error::unsupported(format!("unknown image format{named}; the known ones are {known}"))
 }

@@ -8,6 +8,7 @@ mod exr_layers;
 mod exr_picture;
 mod format;
 pub(crate) mod further_parts;
+mod ktx2;
 mod pfm;
 pub(super) mod png;
 pub(super) mod primaries;

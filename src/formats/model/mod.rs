@@ -3,9 +3,12 @@
 // The formats.
 mod gltf;
 mod obj;
+mod off;
 mod ply;
 mod serialized;
 mod stl;
+mod three_mf;
+mod zip;
 
 // What they share.
 mod access;
@@ -13,6 +16,8 @@ mod errors;
 mod materials;
 pub(super) mod mtl_anisotropy;
 mod options;
+mod point_cloud;
+mod polygons;
 mod resolver;
 mod single_mesh;
 pub(super) mod text;
@@ -23,10 +28,13 @@ pub(super) mod vertices;
 pub(crate) use options::ModelOptions;
 
 use super::Files;
-use super::input::inner_extension;
+use super::input::{inner_extension, zip_around};
 use crate::scene::Scene;
 use crate::{Error, Result};
 use std::path::Path;
+
+/// The usual formats, for messages.
+pub const FORMAT_NAMES: &str = "OBJ, glTF, GLB, FBX, USD, 3MF, PLY, STL, OFF, or a zip of one";
 
 struct ModelFormat {
     /// In lower case, with no dot.
@@ -48,7 +56,10 @@ const FORMATS: &[ModelFormat] = &[
     ModelFormat { has_variants: true, ..ModelFormat::new(&["gltf", "glb"], gltf::load) },
     ModelFormat::new(&["ply"], |path, files, _| ply::load(path, files)),
     ModelFormat::new(&["stl"], |path, files, _| stl::load(path, files)),
+    ModelFormat::new(&["3mf"], |path, files, _| three_mf::load(path, files)),
+    ModelFormat::new(&["off"], |path, files, _| off::load(path, files)),
     ModelFormat { has_parts: true, ..ModelFormat::new(&["serialized"], serialized::load) },
+    ModelFormat { has_variants: true, ..ModelFormat::new(&["zip"], load_download) },
 ];
 
 /// Whether the extension, in any letter case and before any `.gz`, is that of a model format.
@@ -56,7 +67,9 @@ pub fn is_model(path: &Path) -> bool {
     format_of(path).is_some()
 }
 
-/// Loads a model file as a scene. An OBJ, PLY or STL file is one mesh on the root node.
+/// Loads a model file as a scene. An OBJ, PLY, STL or OFF file is one mesh on the root node.
+///
+/// The path may lead into a zip, as `pack.zip/chair.obj` does.
 pub fn load(path: &Path, files: &Files) -> Result<Scene> {
     load_variant(path, files, None)
 }
@@ -71,7 +84,10 @@ pub(crate) fn load_with(path: &Path, files: &Files, options: &ModelOptions) -> R
     let Some(format) = format_of(path) else {
         return Err(unknown_format(path).in_file(path));
     };
-    if path.metadata().is_ok_and(|file| file.is_file() && file.len() == 0) {
+    if let Some(zip) = zip_around(path).filter(|_| files.archive.is_none()) {
+        return files.within(zip::open_around(path, zip, files)?, |files| load_with(path, files, options));
+    }
+    if files.length(path) == Some(0) {
         return Err(Error::malformed("the file is empty").in_file(path));
     }
     if let Some(name) = options.variant.as_ref().filter(|_| !format.has_variants) {
@@ -81,6 +97,11 @@ pub(crate) fn load_with(path: &Path, files: &Files, options: &ModelOptions) -> R
         return Err(Error::invalid("only a .serialized file has a `part` to choose").in_file(path));
     }
     (format.load)(path, files, options).map_err(|error| error.in_file(path))
+}
+
+fn load_download(path: &Path, files: &Files, options: &ModelOptions) -> Result<Scene> {
+    let (archive, model) = zip::open_download(path, files)?;
+    files.within(archive, |files| load_with(&model, files, options))
 }
 
 fn format_of(path: &Path) -> Option<&'static ModelFormat> {

@@ -3,13 +3,15 @@
 use super::access::{Access, FileUse};
 use super::errors::quoted;
 use super::unicode::canonical_name;
+use crate::formats::archive::Archive;
 use crate::formats::files::{Files, lock};
+use crate::formats::image_file::is_image;
 use crate::{Error, ErrorKind, Result};
 use bstr::ByteSlice;
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 /// Where download sites put images, whatever the model says.
 const IMAGE_FOLDERS: [&[&[u8]]; 2] = [&[b"textures"], &[b"..", b"textures"]];
@@ -23,8 +25,11 @@ type FolderListing = HashMap<Vec<u8>, OsString>;
 pub struct FileResolver<'a> {
     model: &'a Path,
     files: &'a Files,
-    access: Access,
+    /// There is none within an archive, all of which its model may read, and which it cannot leave.
+    access: Option<Access>,
     listings: Mutex<HashMap<PathBuf, FolderListing>>,
+    /// All files of an archive, by their [`loose_key`].
+    archived: OnceLock<HashMap<Vec<u8>, PathBuf>>,
 }
 
 /// Says whether a file that exists will do.
@@ -32,7 +37,8 @@ type Accepts<'a> = &'a mut dyn FnMut(&Path) -> bool;
 
 impl<'a> FileResolver<'a> {
     pub fn new(model: &'a Path, files: &'a Files) -> Self {
-        Self { model, files, access: Access::new(model, &files.allowed_folders), listings: Mutex::default() }
+        let access = files.archive.is_none().then(|| Access::new(model, &files.allowed_folders));
+        Self { model, files, access, listings: Mutex::default(), archived: OnceLock::new() }
     }
 
     /// Tries the name as it is, and then ever shorter ends of it, with either kind of slash and in any letter case.
@@ -50,7 +56,8 @@ impl<'a> FileResolver<'a> {
 
     /// Refuses a file that the model may not read, and notes it so that no output takes its place.
     pub fn check(&self, path: &Path, named_by: &Path, wanted_as: FileUse) -> Result<()> {
-        self.access.check(path, named_by, wanted_as).inspect_err(|_| self.files.note(path.to_owned()))
+        let Some(access) = &self.access else { return Ok(()) };
+        access.check(path, named_by, wanted_as).inspect_err(|_| self.files.note(path.to_owned()))
     }
 
     /// Where a file is, even if it may not be read, or else where it would be found if it lay beside `named_by`.
@@ -79,31 +86,69 @@ impl<'a> FileResolver<'a> {
         let is_network_path = name.iter().take(2).all(is_slash);
         if !is_network_path {
             let mut as_written = folders.iter().map(|folder| folder.join(name.to_path_lossy()));
-            if let Some(path) = as_written.find(|path| is_non_folder(path) && accepts(path)) {
+            if let Some(path) = as_written.find(|path| self.is_non_folder(path) && accepts(path)) {
                 return Some(path);
             }
         }
         let mut search_below = |components: &[&[u8]]| {
             let mut paths = folders.iter().filter_map(|folder| self.join_ignoring_case(folder, components));
-            paths.find(|path| is_non_folder(path) && accepts(path))
+            paths.find(|path| self.is_non_folder(path) && accepts(path))
         };
         for start in components.len().saturating_sub(LONGEST_SUFFIX)..components.len() {
             if let Some(path) = search_below(&components[start..]) {
                 return Some(path);
             }
         }
-        IMAGE_FOLDERS.iter().find_map(|images| search_below(&[images, &[file_name][..]].concat()))
+        let near_model = IMAGE_FOLDERS.iter().find_map(|images| search_below(&[images, &[file_name][..]].concat()));
+        near_model.or_else(|| self.search_archive(file_name))
+    }
+
+    /// An archive is one download, so a file of the right name will do wherever it lies.
+    fn search_archive(&self, file_name: &[u8]) -> Option<PathBuf> {
+        let archive = self.files.archive.as_ref()?;
+        let by_key = |archive: &Archive| archive.files().map(|path| (loose_key(&path), path)).collect();
+        self.archived.get_or_init(|| by_key(archive)).get(&loose_key(&file_name.to_path_lossy())).cloned()
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        self.files.archive.as_ref().map_or_else(|| path.exists(), |archive| archive.contains(path))
+    }
+
+    /// Devices and pipes count as found, so that reading them fails with the true reason.
+    fn is_non_folder(&self, path: &Path) -> bool {
+        match &self.files.archive {
+            Some(archive) => archive.length(path).is_some(),
+            None => path.exists() && !path.is_dir(),
+        }
+    }
+
+    fn list_folder(&self, folder: &Path) -> FolderListing {
+        let names: Vec<OsString> = match &self.files.archive {
+            Some(archive) => archive.names_in(folder).into_iter().map(OsString::from).collect(),
+            None => {
+                folder.join(".").read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name()).collect()
+            }
+        };
+        let mut listing = FolderListing::new();
+        for name in names {
+            let kept = listing.entry(lookup_key(name.as_encoded_bytes())).or_default();
+            // Of names that have one key, the same one must win every time.
+            if name > *kept {
+                *kept = name;
+            }
+        }
+        listing
     }
 
     fn join_ignoring_case(&self, folder: &Path, components: &[&[u8]]) -> Option<PathBuf> {
         let mut path = folder.to_owned();
         for component in components {
             let exact = path.join(component.to_path_lossy());
-            if exact.exists() {
+            if self.exists(&exact) {
                 path = exact;
             } else {
                 let mut listings = lock(&self.listings);
-                let listing = listings.entry(path.clone()).or_insert_with(|| list_folder(&path));
+                let listing = listings.entry(path.clone()).or_insert_with(|| self.list_folder(&path));
                 path.push(listing.get(&lookup_key(component))?);
             }
         }
@@ -121,6 +166,13 @@ fn lookup_key(name: &[u8]) -> Vec<u8> {
     canonical_name(name).to_lowercase()
 }
 
+/// A [`lookup_key`] for a file's name that also outlasts what download sites do: they put `_` for a space, and save
+/// images in other formats.
+fn loose_key(path: &Path) -> Vec<u8> {
+    let name = if is_image(path) { path.with_extension("png") } else { path.to_owned() };
+    lookup_key(name.file_name().unwrap_or_default().as_encoded_bytes()).replace(" ", "_")
+}
+
 fn is_slash(byte: &u8) -> bool {
     b"/\\".contains(byte)
 }
@@ -130,23 +182,4 @@ fn without_quotes(name: &[u8]) -> &[u8] {
         [b'"', inside @ .., b'"'] => inside,
         _ => name,
     }
-}
-
-/// Devices and pipes count as found, so that reading them fails with the true reason.
-fn is_non_folder(path: &Path) -> bool {
-    path.exists() && !path.is_dir()
-}
-
-fn list_folder(folder: &Path) -> FolderListing {
-    let mut listing = FolderListing::new();
-    let Ok(entries) = folder.join(".").read_dir() else { return listing };
-    for entry in entries.flatten() {
-        let name = entry.file_name();
-        let kept = listing.entry(lookup_key(name.as_encoded_bytes())).or_default();
-        // Of names that have one key, the same one must win every time.
-        if name > *kept {
-            *kept = name;
-        }
-    }
-    listing
 }

@@ -24,6 +24,9 @@ const IS_FLAT: u64 = 0x10;
 const IS_DOUBLE: u64 = 0x2000;
 
 pub fn load(path: &Path, files: &Files, options: &ModelOptions) -> Result<Scene> {
+    if files.archive.is_some() {
+        return Err(Error::unsupported("a .serialized file is not read within a zip; unpack it"));
+    }
     files.note(path.to_owned());
     let mut archive = Archive::open(path)?;
     let count = archive.count;

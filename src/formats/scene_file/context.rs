@@ -2,7 +2,7 @@
 
 use super::diagnostic::{Diagnostic, Location};
 use super::side_files::SideFiles;
-use crate::formats::input;
+use crate::formats::{input, model};
 use crate::{Error, ErrorKind};
 use foldhash::{HashMap, HashSet};
 use std::fmt::Display;
@@ -116,7 +116,7 @@ impl ParseContext {
             return Some(path);
         }
         self.files.push(path.clone());
-        let message = match path.metadata() {
+        let message = match input::zip_around(&path).filter(|_| model::is_model(&path)).unwrap_or(&path).metadata() {
             Ok(found) if found.is_file() => return Some(path),
             Ok(_) => format!("`{}` is not a file", path.display()),
             Err(error) => format!("cannot read `{}`: {error}", path.display()),

@@ -4,6 +4,7 @@ use super::diagnostic::{Diagnostic, Location};
 use super::overrides::Override;
 use crate::formats::Files;
 use crate::formats::import::Origins;
+use crate::formats::model::FORMAT_NAMES;
 use crate::formats::output::has_extension;
 use crate::{Error, ErrorKind, Result, limits};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
@@ -50,7 +51,7 @@ impl SceneText {
         if has_extension(&self.path, "toml") {
             return None;
         }
-        let message = "not a scene file (TOML, pbrt, Mitsuba) or a model in a known format (OBJ, glTF, GLB, PLY, STL)";
+        let message = format!("not a scene file (TOML, pbrt, Mitsuba) or a model in a known format ({FORMAT_NAMES})");
         Some(Error::unsupported(message).in_file(&self.path))
     }
 

@@ -189,6 +189,7 @@ impl Encode for ExactShape {
         input.field("points", &Numbers::new(self.points(), size_of::<f32>()));
         input.field("segments", &Numbers::new(self.segments(), size_of::<u32>()));
         input.field("style", &self.style());
+        input.field("colors", &Numbers::new(self.colors(), size_of::<f32>()));
     }
 }
 

@@ -121,8 +121,11 @@ impl<'a> MeshPoint<'a> {
     /// `None` if the mesh has none, or the material does not use them.
     #[inline(always)]
     pub fn vertex_color(&self, material: &Material) -> Option<Vec4> {
-        if !material.vertex_colors || self.mesh.colors.is_empty() {
+        if !material.vertex_colors {
             return None;
+        }
+        if self.mesh.colors.is_empty() {
+            return self.exact?.colors().get(self.vertices[0]).copied();
         }
         Some(self.interpolate(self.at_corners(&self.mesh.colors)))
     }

@@ -17,7 +17,7 @@ fn an_error_has_its_kind_and_its_file() {
         ("a.stl", "solid a\nfacet".into(), ErrorKind::Malformed),
         ("a.ply", "ply\nformat ascii 1.0\n".into(), ErrorKind::Malformed),
         ("a.gltf", gltf(r#""scene": 3"#), ErrorKind::Malformed),
-        ("a.gltf", gltf(r#""extensionsRequired": ["KHR_draco_mesh_compression"]"#), ErrorKind::Unsupported),
+        ("a.gltf", gltf(r#""extensionsRequired": ["VENDOR_unknown"]"#), ErrorKind::Unsupported),
         ("a.gltf", gltf(r#""buffers": [{"byteLength": 4, "uri": "gone.bin"}]"#), ErrorKind::Io),
     ];
     let sandbox = Sandbox::new();

@@ -207,7 +207,7 @@ fn broken_files_are_refused_with_their_cause() {
     let chain: Vec<Value> = (1..=5000).map(|next| json!({"children": [next]})).chain([json!({"mesh": 0})]).collect();
     let unbacked = json!({"componentType": 5126, "type": "VEC3", "count": 600_000_000});
     let cases: [(&str, Value, &[&str]); 12] = [
-        ("/extensionsRequired", json!(["KHR_draco_mesh_compression"]), &["KHR_draco_mesh_compression"]),
+        ("/extensionsRequired", json!(["VENDOR_unknown"]), &["VENDOR_unknown"]),
         ("/asset/version", json!("1.0"), &["glTF 1.0"]),
         ("/nodes", json!([{"children": [1], "mesh": 0}, {"children": [0]}]), &["cycle"]),
         ("/nodes", chain.into(), &["limit", "1000"]),

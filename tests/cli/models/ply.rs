@@ -77,7 +77,7 @@ fn broken_files_are_refused_with_their_cause() {
     let elements = format!("{POSITIONS}{FACES}");
     sandbox.refuses("a.ply", text(&elements, &format!("{SQUARE}3 0 1 4")), &[":16:", "vertex 4"]);
     sandbox.refuses("a.ply", text(&elements, SQUARE), &["ends too soon"]);
-    sandbox.refuses("a.ply", text(POSITIONS, SQUARE), &["no faces"]);
+    sandbox.refuses("a.ply", text(&POSITIONS.replace('4', "0"), ""), &["no faces"]);
     sandbox.refuses("a.ply", text(&elements.replace("float y", "y"), ""), &[":7:", "property y"]);
     let unknown_type = file("binary_little_endian", &elements.replace("float y", "real y"), [0; 99]);
     sandbox.refuses("a.ply", unknown_type, &[":7:", "unknown type"]);

@@ -1,8 +1,8 @@
 //! The attributes of an element, and the numbers in them.
 
 use super::parameters::Parameters;
-use super::xml::Node;
 use crate::formats::import::decimal::short_decimal;
+use crate::formats::xml_reader::Node;
 use crate::{Error, Result};
 use glam::DVec3;
 use std::borrow::Cow;

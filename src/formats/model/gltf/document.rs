@@ -3,6 +3,7 @@
 //! Only the gltf crate's JSON types are used. Its validation and its readers panic on bad indices, and refuse files
 //! for faults in parts that a still picture does not need; here each reference is checked when it is followed.
 
+use super::extensions::meshopt_extension;
 use super::parse::{ParsedJson, parse_json};
 use crate::formats::Files;
 use crate::formats::files::decode_text;
@@ -49,15 +50,17 @@ impl<'a> GltfDocument<'a> {
         }
         let resolver = FileResolver::new(path, files);
         let mut document = Self { root, path, files, local_transforms, buffers: Vec::new(), resolver };
-        document.note_images();
+        document.note_named_files();
         document.buffers = document.read_buffers(binary_chunk)?;
         Ok(document)
     }
 
-    /// Notes every image file, used or not, so that no output takes the place of one.
-    fn note_images(&self) {
-        for image in &self.root.images {
-            if let Some(uri) = &image.uri
+    /// Notes every image file, used or not, and every buffer that is not read, so that no output takes the place of one.
+    fn note_named_files(&self) {
+        let images = self.root.images.iter().map(|image| &image.uri);
+        let fallbacks = self.root.buffers.iter().filter(|buffer| is_needless_fallback(buffer));
+        for uri in images.chain(fallbacks.map(|buffer| &buffer.uri)) {
+            if let Some(uri) = uri
                 && !uri.starts_with("data:")
             {
                 self.files.note(self.resolver.expected_path(&percent_decoded(uri), self.path));
@@ -67,7 +70,9 @@ impl<'a> GltfDocument<'a> {
 
     /// The first buffer that has no URI is GLB's binary chunk.
     fn read_buffers(&self, mut binary_chunk: Option<&'a [u8]>) -> Result<Vec<Cow<'a, [u8]>>> {
-        let read = |buffer: &json::Buffer| Some(self.read_uri(buffer.uri.as_ref()?));
+        let read = |buffer: &json::Buffer| {
+            if is_needless_fallback(buffer) { Some(Ok(Vec::new())) } else { Some(self.read_uri(buffer.uri.as_ref()?)) }
+        };
         let mut buffers = Vec::new();
         for (index, bytes) in parallel::map_slice(&self.root.buffers, 1, read).into_iter().enumerate() {
             buffers.push(match bytes {
@@ -103,9 +108,31 @@ impl<'a> GltfDocument<'a> {
     pub fn view_bytes(&self, index: Index<json::buffer::View>) -> Result<&[u8]> {
         let view = self.get(index)?;
         let offset = view.byte_offset.unwrap_or_default().0;
-        let buffer = self.buffers.get(view.buffer.value());
-        let bytes = buffer.and_then(|buffer| byte_range(buffer, offset, view.byte_length.0));
+        let bytes = self.buffer_bytes(view.buffer, offset, view.byte_length.0);
         bytes.ok_or_else(|| Error::malformed(format!("buffer view {index} does not lie within buffer {}", view.buffer)))
+    }
+
+    /// Some bytes of a buffer, if they lie within it.
+    pub fn buffer_bytes(&self, buffer: Index<json::Buffer>, offset: u64, length: u64) -> Option<&[u8]> {
+        byte_range(self.buffers.get(buffer.value())?, offset, length)
+    }
+
+    /// Keeps bytes that have been decoded, and gives a view of them all.
+    #[cfg(feature = "compressed-gltf")]
+    pub fn add_buffer(&mut self, bytes: Vec<u8>) -> json::buffer::View {
+        let buffer = Index::new(self.buffers.len() as u32);
+        let byte_length = bytes.len().into();
+        self.buffers.push(bytes.into());
+        json::buffer::View {
+            buffer,
+            byte_length,
+            byte_offset: None,
+            byte_stride: None,
+            name: None,
+            target: None,
+            extensions: None,
+            extras: Default::default(),
+        }
     }
 
     /// The size of all buffers.
@@ -138,6 +165,12 @@ impl<'a> GltfDocument<'a> {
     pub fn warn(&self, warning: Error) {
         self.files.warn(warning.in_file(self.path));
     }
+}
+
+/// Whether a buffer is only for programs that cannot decode meshopt. Its file need not have been handed on.
+fn is_needless_fallback(buffer: &json::Buffer) -> bool {
+    let meshopt = buffer.extensions.as_ref().and_then(|all| meshopt_extension(&all.others));
+    cfg!(feature = "compressed-gltf") && meshopt.is_some_and(|meshopt| meshopt["fallback"] == true)
 }
 
 /// Shows a file that is only a library of meshes.

@@ -50,10 +50,14 @@ const UNSEEN: &[&str] = &[
 ];
 
 /// Other encodings of images. A texture that has no plain image beside one gives its own warning.
-const IMAGE_CODECS: &[&str] = &["EXT_texture_astc", "EXT_texture_avif", "KHR_texture_basisu", "MSFT_texture_dds"];
+const IMAGE_CODECS: &[&str] = &["EXT_texture_astc", "EXT_texture_avif", "MSFT_texture_dds"];
 
-/// A file that does not require these holds the same data uncompressed.
-const BUFFER_CODECS: &[&str] = &["EXT_meshopt_compression", "KHR_meshopt_compression"];
+pub const DRACO: &str = "KHR_draco_mesh_compression";
+pub const BASIS: &str = "KHR_texture_basisu";
+const MESHOPT: [&str; 2] = ["KHR_meshopt_compression", "EXT_meshopt_compression"];
+
+/// These take the feature `compressed-gltf`. A file that does not require them holds the same data uncompressed.
+const COMPRESSIONS: &[&str] = &[DRACO, BASIS, MESHOPT[0], MESHOPT[1]];
 
 /// Extensions that add to a picture which is sound without them. So do all of `KHR_materials_`.
 const EXTRAS: &[&str] = &["EXT_lights_ies", "EXT_lights_image_based", "KHR_gaussian_splatting"];
@@ -61,8 +65,13 @@ const EXTRAS: &[&str] = &["EXT_lights_ies", "EXT_lights_image_based", "KHR_gauss
 /// Refuses a file whose data may mean something else under an extension that it requires.
 pub fn check_required(tree: &Value) -> Result<()> {
     let Some(required) = tree["extensionsRequired"].as_array() else { return Ok(()) };
-    let can_open =
-        |name: &str| name.starts_with("KHR_materials_") || is_in(&[APPLIED, UNSEEN, IMAGE_CODECS, EXTRAS], name);
+    #[cfg(not(feature = "compressed-gltf"))]
+    if let Some(name) = required.iter().filter_map(Value::as_str).find(|name| COMPRESSIONS.contains(name)) {
+        return Err(crate::formats::decoders::missing_feature(name));
+    }
+    let can_open = |name: &str| {
+        name.starts_with("KHR_materials_") || is_in(&[APPLIED, UNSEEN, IMAGE_CODECS, COMPRESSIONS, EXTRAS], name)
+    };
     let unknown = required.iter().filter_map(Value::as_str).filter(|name| !can_open(name));
     let names: Vec<String> = unknown.map(|name| quoted(name.as_bytes())).collect();
     if names.is_empty() {
@@ -78,7 +87,7 @@ pub fn warnings(root: &json::Root) -> Vec<Error> {
     let of_materials: foldhash::HashSet<&String> =
         root.materials.iter().filter_map(untyped_extensions).flat_map(Map::keys).collect();
     for name in root.extensions_used.iter().chain(&root.extensions_required) {
-        if !is_in(&[APPLIED, UNSEEN, IMAGE_CODECS, BUFFER_CODECS], name) && !of_materials.contains(name) {
+        if !is_in(&[APPLIED, UNSEEN, IMAGE_CODECS, COMPRESSIONS], name) && !of_materials.contains(name) {
             warnings.push(not_applied(&quoted(name.as_bytes()), "the model"));
         }
     }
@@ -92,6 +101,11 @@ pub fn warnings(root: &json::Root) -> Vec<Error> {
 pub fn unapplied_layers(material: &json::Material) -> Vec<String> {
     let names = untyped_extensions(material).into_iter().flat_map(Map::keys);
     names.filter(|name| !is_in(&[APPLIED, UNSEEN], name)).map(|name| quoted(name.as_bytes())).collect()
+}
+
+/// Either of meshopt's extensions, among those of a buffer or a view.
+pub fn meshopt_extension(all: &Map<String, Value>) -> Option<&Value> {
+    MESHOPT.iter().find_map(|name| all.get(*name))
 }
 
 pub fn not_applied(feature: &str, subject: &str) -> Error {

@@ -3,6 +3,8 @@
 mod accessor;
 mod cameras;
 mod document;
+#[cfg(feature = "compressed-gltf")]
+mod draco;
 mod extensions;
 mod glb;
 mod glossiness;
@@ -12,6 +14,8 @@ mod layers;
 mod lights;
 mod materials;
 mod meshes;
+#[cfg(feature = "compressed-gltf")]
+mod meshopt;
 mod nodes;
 mod parse;
 mod primitive;
@@ -38,6 +42,11 @@ pub fn load(path: &Path, files: &Files, options: &ModelOptions) -> Result<Scene>
     } else {
         GltfDocument::open(bytes, None, path, files)?
     };
+    #[cfg(feature = "compressed-gltf")]
+    {
+        meshopt::decompress(&mut document)?;
+        draco::decompress(&mut document)?;
+    }
     if let Some(name) = &options.variant {
         variants::choose(&mut document.root, name)?;
     }

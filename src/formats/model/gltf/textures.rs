@@ -1,6 +1,7 @@
 //! glTF textures, samplers and images.
 
 use super::document::{GltfDocument, UriTarget};
+use super::extensions::BASIS;
 use super::parse::{parse_extension, parse_index};
 use crate::formats::model::access::FileUse;
 use crate::formats::model::errors::{in_context, quoted};
@@ -153,10 +154,11 @@ fn without_image(index: Index<json::Texture>, texture: &json::Texture) -> Error 
     Error::unsupported(format!("a plain value stands in for texture {index}, which {cause}"))
 }
 
-/// The image of `EXT_texture_webp`, or else the plain one.
+/// The image of `EXT_texture_webp`, or else the plain one, or else that of Basis Universal, which has lost the most.
 fn image_of(texture: &json::Texture) -> Index<json::Image> {
-    let webp = texture.extensions.as_ref().and_then(|all| all.others.get("EXT_texture_webp"));
-    webp.and_then(|webp| parse_index(&webp["source"])).unwrap_or(texture.source)
+    let source_in = |extension: &str| parse_index(&texture.extensions.as_ref()?.others.get(extension)?["source"]);
+    let plain = Some(texture.source).filter(|source| source.value() != NO_IMAGE);
+    source_in("EXT_texture_webp").or(plain).or_else(|| source_in(BASIS)).unwrap_or(texture.source)
 }
 
 /// glTF's `v` runs down the image, and ours up. Rotation follows the extension's example and its viewers, which

@@ -2,7 +2,6 @@
 
 use super::body::PlyRecord;
 use super::header::{PlyElement, ScalarType};
-use crate::formats::model::vertices::is_grey;
 use crate::picture::color::linear_to_srgb;
 use glam::{DVec3, Vec4};
 
@@ -51,14 +50,4 @@ impl ColorProperties {
             *color = (codes / white).extend(1.0);
         }
     }
-}
-
-/// Programs fill in the colours that nobody set with one default, which is grey or white.
-pub fn faces_have_the_colors(vertex_colors: &[Vec4], face_colors: &[Vec4]) -> bool {
-    let is_uniform = |colors: &[Vec4]| colors.iter().all(|color| *color == colors[0]);
-    let [Some(vertex), Some(face)] = [vertex_colors.first(), face_colors.first()] else {
-        return vertex_colors.is_empty();
-    };
-    let only_faces_have_a_hue = is_grey(vertex.truncate()) && !is_grey(face.truncate());
-    is_uniform(vertex_colors) && (only_faces_have_a_hue || !is_uniform(face_colors))
 }

@@ -7,19 +7,19 @@ mod header;
 
 use super::access::FileUse;
 use super::materials::image_or_warning;
+use super::point_cloud::scene_of_points;
+use super::polygons::{Faces, Vertices, triangulate};
 use super::resolver::FileResolver;
 use super::single_mesh::scene_of_mesh;
-use super::triangulator::{Triangulator, check_faces_left};
 use super::unicode::with_plain_spaces;
-use super::vertices::{decode_colors, set_used_positions};
+use super::vertices::decode_colors;
 use crate::formats::Files;
 use crate::math::parallel;
-use crate::mesh::Mesh;
 use crate::scene::{Material, Scene, Texture, Textured};
 use crate::{Error, Result, limits};
 use body::PlyBody;
 use bstr::ByteSlice;
-use elements::{PlyFaces, PlyVertices, read_material_colors};
+use elements::{apply_materials, read_faces, read_material_colors, read_vertices};
 use glam::Vec3;
 use header::{Encoding, PlyHeader};
 
@@ -36,21 +36,25 @@ pub fn load(path: &Path, files: &Files) -> Result<Scene> {
         header = PlyHeader::parse(&bytes)?;
     }
     let (vertices, faces) = read_body(&bytes, &header)?;
+    if faces.count() == 0 {
+        return scene_of_points(vertices.positions, vertices.colors, path, files);
+    }
     // Without coordinates, a texture would give every face the colour of its corner.
     let texture_files = if vertices.uvs.is_empty() { &[][..] } else { &header.texture_files };
-    let mesh = triangulate(vertices, &faces, texture_files.len(), path, files)?;
+    let mut mesh = triangulate(vertices, &faces, texture_files.len(), path, files)?;
+    decode_colors(&mut mesh.colors, Vec3::ONE);
     let slots = materials(texture_files, path, files)?;
     Ok(scene_of_mesh(path, mesh, slots))
 }
 
-fn read_body(bytes: &[u8], header: &PlyHeader) -> Result<(PlyVertices, PlyFaces)> {
+fn read_body(bytes: &[u8], header: &PlyHeader) -> Result<(Vertices, Faces)> {
     let vertex_count = header.count("vertex");
     limits::TRIANGLES.check(header.count("face"))?;
     limits::VERTICES.check(vertex_count)?;
 
     let mut body = PlyBody::new(bytes, header);
-    let mut vertices = PlyVertices::default();
-    let mut faces = PlyFaces::default();
+    let mut vertices = Vertices::default();
+    let mut faces = Faces::default();
     let mut material_colors = Vec::new();
     let last_needed = header.elements.iter().rposition(|element| ELEMENT_NAMES.contains(&element.name.as_str()));
     for element in &header.elements[..last_needed.map_or(0, |last| last + 1)] {
@@ -58,42 +62,14 @@ fn read_body(bytes: &[u8], header: &PlyHeader) -> Result<(PlyVertices, PlyFaces)
             "vertex" if !vertices.positions.is_empty() => {
                 return Err(Error::malformed("there are two `vertex` elements"));
             }
-            "vertex" => vertices.read(element, &mut body)?,
-            "face" | "tristrips" => faces.read(element, &mut body, vertex_count)?,
+            "vertex" => read_vertices(&mut vertices, element, &mut body)?,
+            "face" | "tristrips" => read_faces(&mut faces, element, &mut body, vertex_count)?,
             "material" => material_colors = read_material_colors(element, &mut body)?,
             _ => body.read_element(element, |_| Ok(()))?,
         }
     }
-    vertices.apply_materials(&mut faces, &material_colors);
+    apply_materials(&mut vertices, &mut faces, &material_colors);
     Ok((vertices.with_attributes_of(&mut faces), faces))
-}
-
-/// Makes the mesh, with a slot for each texture.
-fn triangulate(
-    vertices: PlyVertices,
-    faces: &PlyFaces,
-    texture_count: usize,
-    path: &Path,
-    files: &Files,
-) -> Result<Mesh> {
-    let PlyVertices { positions, normals, uvs, colors, .. } = vertices;
-    let mut triangulator = Triangulator::default();
-    let mut slots = Vec::new();
-    for face in 0..faces.count() {
-        triangulator.add(faces.polygon(face), &positions);
-        if texture_count > 1 {
-            let slot = faces.texture(face).min(texture_count as u32 - 1);
-            slots.resize(triangulator.triangles.len(), slot);
-        }
-    }
-    limits::TRIANGLES.check(triangulator.triangles.len() as u64)?;
-    let mut mesh = Mesh { slots, normals, uvs, colors, ..Mesh::default() };
-    let non_finite_faces = triangulator.non_finite_faces;
-    triangulator.finish(&mut mesh, &positions);
-    check_faces_left(mesh.triangles.len(), non_finite_faces, path, files)?;
-    set_used_positions(&mut mesh, positions);
-    decode_colors(&mut mesh.colors, Vec3::ONE);
-    Ok(mesh)
 }
 
 /// A material for each texture, or one empty slot.

@@ -215,6 +215,7 @@ fn spheres_and_curves_count() {
         &[
             |it| *it = Some(ExactShape::spheres(points(5, 0.5)).unwrap().into()),
             |it| *it = Some(ExactShape::spheres(points(5, 0.25)).unwrap().into()),
+            |it| *it = Some(ExactShape::colored_spheres(points(5, 0.25), vec![Vec4::ONE; 5]).unwrap().into()),
             |it| *it = Some(curves(&[2, 3], CurveStyle::Tube).into()),
             |it| *it = Some(curves(&[3, 2], CurveStyle::Tube).into()),
             |it| *it = Some(curves(&[3, 2], CurveStyle::Ribbon).into()),

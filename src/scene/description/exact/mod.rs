@@ -14,10 +14,10 @@ pub use basis::CurveBasis;
 
 use super::ranges;
 use super::shapes::Shape;
-use crate::Result;
 use crate::limits::{self, Limit};
 use crate::math::{DAabb, check_memory, parallel};
 use crate::mesh::Mesh;
+use crate::{Error, Result};
 use controls::Controls;
 use glam::{Vec3, Vec4};
 use polylines::Polylines;
@@ -47,6 +47,8 @@ pub struct ExactShape {
     /// Spheres are points with no segments.
     lines: Polylines,
     style: Option<CurveStyle>,
+    /// One for each sphere, or none.
+    colors: Vec<Vec4>,
     bounds: DAabb,
     /// What [`Self::sphere`] was given, before it was narrowed.
     lone_radius: Option<f64>,
@@ -66,6 +68,17 @@ impl ExactShape {
         limits::EXACT_POINTS.check(points.len() as u64)?;
         controls::check_points(&points, &|index| format!("sphere {index}"))?;
         Ok(Self::new(Polylines { points, ..Polylines::default() }, None))
+    }
+
+    /// Like [`Self::spheres`], with a linear colour and alpha for each, or none at all. They count as vertex colours.
+    pub fn colored_spheres(points: Vec<Vec4>, colors: Vec<Vec4>) -> Result<Self> {
+        if !colors.is_empty() && colors.len() != points.len() {
+            return Err(Error::invalid(format!("there are {} colours for {} spheres", colors.len(), points.len())));
+        }
+        if let Some(index) = colors.iter().position(|color| !color.is_finite() || color.min_element() < 0.0) {
+            return Err(Error::invalid(format!("sphere {index} must have a finite colour that is not negative")));
+        }
+        Ok(Self { colors, ..Self::spheres(points)? })
     }
 
     /// Curves, whose control points are each a position and a radius. `counts` has the number of them in each curve.
@@ -92,12 +105,18 @@ impl ExactShape {
         let points = &lines.points;
         let boxes = parallel::map_ranges(points.len(), CHUNK, |range| points[range].iter().fold(DAabb::EMPTY, add));
         let bounds = boxes.into_iter().fold(DAabb::EMPTY, DAabb::join);
-        Self { lines, style, bounds, lone_radius: None, stand_in: OnceLock::new() }
+        Self { lines, style, colors: Vec::new(), bounds, lone_radius: None, stand_in: OnceLock::new() }
     }
 
     /// The centres of the spheres or the ends of the segments, each with its radius.
     pub fn points(&self) -> &[Vec4] {
         &self.lines.points
+    }
+
+    /// Those of [`Self::colored_spheres`]. Other shapes have none.
+    #[inline(always)]
+    pub fn colors(&self) -> &[Vec4] {
+        &self.colors
     }
 
     /// `None` for spheres.
@@ -195,7 +214,7 @@ impl ExactShape {
         // Nothing here may use rayon, whose threads could be handed a task that waits for this lock.
         self.stand_in.get_or_init(|| match (self.lone_radius, self.style) {
             (Some(radius), _) => Shape::Sphere { radius }.mesh(Shape::SEGMENTS).unwrap_or_default(),
-            (None, None) => stand_in::spheres(self.points()),
+            (None, None) => stand_in::spheres(self.points(), &self.colors),
             (None, Some(CurveStyle::Tube)) => stand_in::tubes(&self.lines),
             (None, Some(CurveStyle::Ribbon)) => stand_in::ribbons(&self.lines),
         })
@@ -228,7 +247,7 @@ fn hull_area(first: f64, second: f64, length: f64) -> f64 {
 
 impl PartialEq for ExactShape {
     fn eq(&self, other: &Self) -> bool {
-        self.style == other.style && self.lines == other.lines
+        self.style == other.style && self.lines == other.lines && self.colors == other.colors
     }
 }
 

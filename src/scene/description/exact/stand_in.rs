@@ -26,14 +26,17 @@ pub(super) fn size_of_spheres(count: usize) -> MeshSize {
     MeshSize { vertices: count * (segments + 1) * (segments / 2 + 1), triangles: count * segments * (segments - 2) }
 }
 
-pub(super) fn spheres(points: &[Vec4]) -> Mesh {
+pub(super) fn spheres(points: &[Vec4], colors: &[Vec4]) -> Mesh {
     let unit = Shape::Sphere { radius: 1.0 }.mesh(sphere_segments(points.len()) as u32).unwrap_or_default();
     let mut mesh = size_of_spheres(points.len()).reserved();
-    for point in points.iter().filter(|point| point.w > 0.0) {
+    for (index, point) in points.iter().enumerate().filter(|(_, point)| point.w > 0.0) {
         let first = mesh.positions.len() as u32;
         mesh.positions.extend(unit.positions.iter().map(|&position| point.truncate() + position * point.w));
         mesh.normals.extend_from_slice(&unit.normals);
         mesh.uvs.extend_from_slice(&unit.uvs);
+        if let Some(&color) = colors.get(index) {
+            mesh.colors.resize(mesh.positions.len(), color);
+        }
         mesh.triangles.extend(unit.triangles.iter().map(|triangle| triangle.map(|vertex| first + vertex)));
     }
     mesh

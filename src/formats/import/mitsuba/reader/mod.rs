@@ -6,9 +6,10 @@ use super::document::{Class, Data, Document, Object, ObjectId, Property, Propert
 use super::element::{Element, expected};
 use super::parameters::Parameters;
 use super::search_path::{Folder, SearchPath};
-use super::xml::{Elements, Node};
+use super::xml::scene_root;
 use crate::formats::import::sources::{Source, SourceText, Sources};
 use crate::formats::model::text::decode;
+use crate::formats::xml_reader::{Elements, Node};
 use crate::limits::{self, Limit};
 use crate::{Error, Result};
 use foldhash::{HashMap, HashSet};
@@ -77,7 +78,7 @@ impl Reader<'_, '_> {
     ) -> Result<()> {
         let text = decode(&bytes);
         let mut file = OpenFile { source, elements: Elements::new(&text), folder, is_legacy: false };
-        let root = file.elements.root().map_err(|error| self.blame_text(error, &file))?;
+        let root = scene_root(&mut file.elements).map_err(|error| self.blame_text(error, &file))?;
         self.enter(&root, &mut file);
         let result = self.is_legacy(&root).and_then(|is_legacy| {
             file.is_legacy = is_legacy;

@@ -3,9 +3,9 @@
 use super::{OpenFile, Reader};
 use crate::formats::import::mitsuba::document::{Class, Data, KeyFrame};
 use crate::formats::import::mitsuba::element::{expected, number};
-use crate::formats::import::mitsuba::xml::Node;
 use crate::formats::import::mitsuba::{colors, transforms};
 use crate::formats::import::spectrum::SampledSpectrum;
+use crate::formats::xml_reader::Node;
 use crate::{Error, Result};
 use glam::DAffine3;
 

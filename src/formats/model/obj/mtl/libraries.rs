@@ -67,7 +67,7 @@ impl<'a> MtlLibraries<'a> {
     /// A model and its library are often renamed together, with the old name left inside.
     fn read_namesake(&mut self) {
         let namesake = self.model.with_extension("mtl");
-        if namesake.is_file()
+        if self.files.length(&namesake).is_some()
             && let Err(error) =
                 self.resolver.check(&namesake, self.model, FileUse::Data).and_then(|()| self.read_file(&namesake))
         {
