@@ -55,7 +55,9 @@ fn write_new(contents: &[(PathBuf, Vec<u8>)]) -> Result<()> {
 /// The path of `file` as a scene file names it: relative to its own folder, with forward slashes.
 pub fn relative_path(scene_file: &Path, file: &Path) -> Result<String> {
     let base = real_folder(scene_file)?;
-    let target = real_folder(file)?.join(file.file_name().unwrap_or_default());
+    let on_disk = input::zip_around(file).unwrap_or(file);
+    let mut target = real_folder(on_disk)?.join(on_disk.file_name().unwrap_or_default());
+    target.extend(file.components().skip(on_disk.components().count()));
     let shared = base.components().zip(target.components()).take_while(|(a, b)| a == b).count();
     let upwards = base.components().skip(shared).map(|_| Component::ParentDir);
     let relative: PathBuf = upwards.chain(target.components().skip(shared)).collect();

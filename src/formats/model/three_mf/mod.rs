@@ -25,9 +25,9 @@ pub fn load(path: &Path, files: &Files) -> Result<Scene> {
         let package = Package::new(&content_types, files);
         let mut builder = GraphBuilder::new(&package);
         builder.add_build(package.root_part()?)?;
-        check_faces_left(builder.triangles, builder.non_finite_faces, path, files)?;
         // Finds cycles, and nesting past the limits.
         Survey::new(&builder.scene)?;
+        check_faces_left(builder.triangles, builder.non_finite_faces, path, files)?;
         Ok(builder.scene)
     })
 }
