@@ -1,8 +1,10 @@
 //! Bytes to values and back.
 
+mod archive;
 pub(crate) mod camera_files;
 pub(crate) mod chart;
 pub mod curve_file;
+mod decoders;
 mod files;
 pub(crate) mod film_file;
 pub mod grid_file;
@@ -20,6 +22,7 @@ pub mod scene_file;
 pub mod svg;
 pub mod test_report;
 mod xml;
+mod xml_reader;
 
 pub use files::Files;
 pub use image_file::decode::decode_image;
