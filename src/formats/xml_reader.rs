@@ -28,7 +28,7 @@ impl Node<'_> {
 }
 
 pub struct Elements<'a> {
-    pub text: &'a str,
+    text: &'a str,
     parser: quick_xml::Reader<&'a [u8]>,
     /// How many elements are open.
     depth: u64,
