@@ -94,3 +94,7 @@ pub const REPEATED_INCLUDES: Limit = Limit { most: 200_000, what: "inclusions of
 pub const REPEATED_BYTES: Limit = Limit { most: 1 << 30, what: "bytes of files that were included before" };
 /// Elements within elements in Mitsuba's XML.
 pub const XML_DEPTH: Limit = Limit { most: 100, what: "levels of elements" };
+/// The prims of a USD stage, with those of an instance counted once. A few references can multiply them without end.
+pub const USD_PRIMS: Limit = Limit { most: 2_000_000, what: "prims in a USD stage" };
+/// Brackets within brackets in USD's text.
+pub const USD_DEPTH: Limit = Limit { most: 1000, what: "levels of brackets" };

@@ -2,6 +2,8 @@
 
 pub mod asset;
 mod errors;
+#[cfg(feature = "fbx")]
+mod fbx;
 mod gltf;
 mod gltf_layers;
 mod gltf_pictures;
@@ -13,6 +15,8 @@ mod pictures;
 mod ply;
 mod stl;
 mod unicode;
+#[cfg(feature = "usd")]
+mod usd;
 
 use crate::support::Sandbox;
 use raywright::formats::{self, LoadOptions, Loaded};
@@ -25,6 +29,14 @@ impl Sandbox {
     #[track_caller]
     fn model(&self, name: &str) -> Loaded {
         formats::load(&self.path(name), &LoadOptions::default()).unwrap()
+    }
+
+    /// Checks the box around a model, which must load without warnings.
+    #[cfg(any(feature = "fbx", feature = "usd"))]
+    #[track_caller]
+    fn has_bounds(&self, name: &str, min: [f64; 3], max: [f64; 3]) {
+        let [low, high] = bounds(&self.run(&["info", name, "--json", "--strict"]).json());
+        assert!(low.abs_diff_eq(min.into(), 1e-5) && high.abs_diff_eq(max.into(), 1e-5), "{low} to {high}");
     }
 
     /// Checks that the program refuses a file, with its name and these words.

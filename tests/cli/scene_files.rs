@@ -325,7 +325,7 @@ fn framing_ignores_a_shadow_catcher() {
 #[test]
 fn a_scene_without_a_world_and_a_file_of_another_kind_are_named_as_such() {
     sandbox("nodes.ball.mesh = 'sphere'").run(&["check", "scene.toml"]).says(&["warning:", "`[world]`"]);
-    sandbox("").write("model.fbx", "Kaydara\0").expect(2, &["check", "model.fbx"]).says(&["model.fbx", "OBJ"]);
+    sandbox("").write("model.max", "Scene\0").expect(2, &["check", "model.max"]).says(&["model.max", "OBJ"]);
 }
 
 #[test]

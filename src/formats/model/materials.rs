@@ -32,6 +32,16 @@ pub fn simplest_surface(pbr: Pbr) -> Surface {
     if is_diffuse { Surface::Diffuse } else { Surface::Pbr(Box::new(pbr)) }
 }
 
+/// Clamps to 0..1, with 0 for NaN.
+pub fn fraction(value: f32) -> f32 {
+    if value > 0.0 { value.min(1.0) } else { 0.0 }
+}
+
+/// Phong's lobe matches a microfacet one of alpha^2 = 2 / (Ns + 2) (Walter et al. 2007). `Ns` ends at 1000.
+pub fn phong_roughness(exponent: f32) -> f32 {
+    if exponent >= 1000.0 { 0.0 } else { (2.0 / (exponent + 2.0)).sqrt().sqrt() }
+}
+
 /// The material of faces that have vertex colours and nothing else.
 pub fn vertex_color_material() -> Material {
     Material { color: Vec3::ONE.into(), vertex_colors: true, ..Material::default() }

@@ -1,18 +1,25 @@
 //! Model files. Each format is a module with a `load` function, and a row of `FORMATS`.
 
 // The formats.
+#[cfg(feature = "fbx")]
+mod fbx;
 mod gltf;
 mod obj;
 mod ply;
 mod serialized;
 mod stl;
+#[cfg(feature = "usd")]
+mod usd;
 
 // What they share.
 mod access;
 mod errors;
+mod map_image;
 mod materials;
 pub(super) mod mtl_anisotropy;
 mod options;
+#[cfg(any(feature = "fbx", feature = "usd"))]
+mod polygons;
 mod resolver;
 mod single_mesh;
 pub(super) mod text;
@@ -49,6 +56,20 @@ const FORMATS: &[ModelFormat] = &[
     ModelFormat::new(&["ply"], |path, files, _| ply::load(path, files)),
     ModelFormat::new(&["stl"], |path, files, _| stl::load(path, files)),
     ModelFormat { has_parts: true, ..ModelFormat::new(&["serialized"], serialized::load) },
+    ModelFormat::new(
+        &["fbx"],
+        cfg_select! {
+            feature = "fbx" => |path, files, _| fbx::load(path, files),
+            _ => |_, _, _| Err(Error::unsupported("FBX needs a build with the Cargo feature `fbx`")),
+        },
+    ),
+    ModelFormat::new(
+        &["usd", "usda", "usdc", "usdz"],
+        cfg_select! {
+            feature = "usd" => |path, files, _| usd::load(path, files),
+            _ => |_, _, _| Err(Error::unsupported("USD needs a build with the Cargo feature `usd`")),
+        },
+    ),
 ];
 
 /// Whether the extension, in any letter case and before any `.gz`, is that of a model format.

@@ -10,7 +10,7 @@ const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
 fn an_error_has_its_kind_and_its_file() {
     let gltf = |members: &str| format!(r#"{{"asset": {{"version": "2.0"}}, {members}}}"#);
     let cases = [
-        ("a.fbx", TRIANGLE.into(), ErrorKind::Unsupported),
+        ("a.max", TRIANGLE.into(), ErrorKind::Unsupported),
         ("a.obj", String::new(), ErrorKind::Malformed),
         ("a.obj", "v 0 0 0\nf 1 2 3\n".into(), ErrorKind::Malformed),
         ("a.obj", "v 0 0 0\np 1\n".into(), ErrorKind::Unsupported),

@@ -3,9 +3,9 @@
 use super::extensions::unapplied_layers;
 use super::glossiness::RoughnessMaps;
 use super::layers;
-use super::textures::{ALPHA, BLUE, GREEN, RED, TextureBinder, fraction};
+use super::textures::{ALPHA, BLUE, GREEN, RED, TextureBinder};
 use crate::Result;
-use crate::formats::model::materials::{simplest_surface, tangent_space_map};
+use crate::formats::model::materials::{fraction, simplest_surface, tangent_space_map};
 use crate::scene::{Alpha, Material, Pbr, Surface, Texture, Textured};
 use glam::{Mat2, Vec2, Vec3, Vec4};
 use gltf::json;

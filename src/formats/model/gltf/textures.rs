@@ -4,7 +4,7 @@ use super::document::{GltfDocument, UriTarget};
 use super::parse::{parse_extension, parse_index};
 use crate::formats::model::access::FileUse;
 use crate::formats::model::errors::{in_context, quoted};
-use crate::formats::model::materials::image_or_warning;
+use crate::formats::model::materials::{fraction, image_or_warning};
 use crate::math::parallel;
 use crate::picture::Bitmap;
 use crate::scene::{Relief, Texture, TextureFilter, Textured, UvSet, Wrap};
@@ -138,11 +138,6 @@ impl<'a> TextureBinder<'a> {
         self.lacks_uv_set = true;
         None
     }
-}
-
-/// Clamps to 0..1, with 0 for NaN.
-pub fn fraction(value: f32) -> f32 {
-    if value > 0.0 { value.min(1.0) } else { 0.0 }
 }
 
 fn without_image(index: Index<json::Texture>, texture: &json::Texture) -> Error {

@@ -1,9 +1,9 @@
 //! From MTL's Phong model to a physical material.
 
 use super::images::MapImages;
-use super::map_image::{MapImage, Recipe};
 use super::material::{DARK, Exporter, MtlMaterial};
-use super::texture_map::{Channel, MapKind, TextureMap, ValueRange};
+use super::texture_map::{MapKind, TextureMap};
+use crate::formats::model::map_image::{BUMP_HEIGHT, Channel, MapImage, NEARLY_OPAQUE, Recipe, ValueRange};
 use crate::formats::model::materials::simplest_surface;
 use crate::formats::model::mtl_anisotropy::MtlAnisotropy;
 use crate::formats::model::obj::vertex_colors::VertexColors;
@@ -12,12 +12,8 @@ use bstr::ByteSlice;
 use glam::Vec3;
 use std::sync::Arc;
 
-/// With `-bm 1`, a height map's white stands this share of the image's width above its black.
-const BUMP_HEIGHT: f32 = 1.0 / 256.0;
 /// Programs give unpainted vertices a grey at least this light.
 const UNPAINTED_GREY: f32 = 0.75;
-/// An alpha that is nowhere lower is the rounding of a paint program, and not worth a cut-out.
-const NEARLY_OPAQUE: f32 = 0.98;
 
 /// What the model says about a material's faces.
 #[derive(Clone, Copy)]
@@ -79,7 +75,7 @@ impl LoadedMap<'_> {
         if range.is_factor(largest_gain) {
             return Textured { value: (factor * range.gain).min(Vec3::MAX), texture: Some(self.as_stored()) };
         }
-        Textured { value: factor, texture: Some(self.baked(Recipe::Color(range))) }
+        Textured { value: factor, texture: Some(self.baked(Recipe::Color([range; 3]))) }
     }
 
     /// Its numbers, from the channel that it names or else from `default`.

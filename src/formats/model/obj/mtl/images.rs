@@ -1,11 +1,11 @@
 //! Finds and decodes the images of texture maps.
 
-use super::map_image::MapImage;
 use super::material::MtlMaterial;
 use super::texture_map::TextureMap;
 use crate::Result;
 use crate::formats::Files;
 use crate::formats::model::access::FileUse;
+use crate::formats::model::map_image::MapImage;
 use crate::formats::model::materials::image_or_warning;
 use crate::formats::model::resolver::FileResolver;
 use crate::math::parallel;

@@ -1,6 +1,7 @@
 //! A material as its library has it, and what its values mean as programs really fill them in.
 
 use super::texture_map::{MapKind, TextureMap};
+use crate::formats::model::materials::phong_roughness;
 use crate::scene::Material;
 use glam::{DVec3, Vec3};
 use std::path::Path;
@@ -197,11 +198,6 @@ impl MtlMaterial {
         }
         matches!(self.illum(), 3 | 5 | 8) && self.specular().max_element() > 2.0 * self.diffuse().max_element()
     }
-}
-
-/// Phong's lobe matches a microfacet one of alpha^2 = 2 / (Ns + 2) (Walter et al. 2007). `Ns` ends at 1000.
-pub fn phong_roughness(exponent: f32) -> f32 {
-    if exponent >= 1000.0 { 0.0 } else { (2.0 / (exponent + 2.0)).sqrt().sqrt() }
 }
 
 fn non_negative(color: [f64; 3]) -> Vec3 {

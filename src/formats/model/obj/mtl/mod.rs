@@ -3,7 +3,6 @@
 mod convert;
 mod images;
 mod libraries;
-mod map_image;
 mod material;
 mod parse;
 mod texture_map;

@@ -1,5 +1,6 @@
 //! The texture map statements of an MTL file, and their options.
 
+use crate::formats::model::map_image::{Channel, ValueRange};
 use crate::formats::model::obj::statements::Statement;
 use crate::formats::model::text::parse_finite;
 use crate::picture::Bitmap;
@@ -53,46 +54,12 @@ impl MapKind {
     }
 }
 
-/// Where a map of one number has it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Channel {
-    /// 0 to 3 for red, green, blue and alpha.
-    Stored(usize),
-    Luminance,
-}
-
-impl Channel {
-    pub const GREEN: Self = Self::Stored(1);
-    pub const BLUE: Self = Self::Stored(2);
-    pub const ALPHA: Self = Self::Stored(3);
-
-    fn of(letter: &[u8]) -> Option<Self> {
-        match letter.to_ascii_lowercase()[..] {
-            [b'l'] => Some(Self::Luminance),
-            [b'a'] => Some(Self::ALPHA),
-            [letter] => b"rgbm".find_byte(letter).map(Self::Stored),
-            _ => None,
-        }
-    }
-}
-
-/// A map's value is `base + gain * texel`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ValueRange {
-    pub base: f32,
-    pub gain: f32,
-}
-
-impl ValueRange {
-    pub const UNIT: Self = Self { base: 0.0, gain: 1.0 };
-
-    /// Whether it only scales values, by no more than `largest_gain`.
-    pub fn is_factor(self, largest_gain: f32) -> bool {
-        self.base == 0.0 && (0.0..=largest_gain).contains(&self.gain)
-    }
-
-    pub fn apply(self, texel: f32) -> f32 {
-        (self.base + self.gain * texel).clamp(0.0, 1.0)
+fn channel_of(letter: &[u8]) -> Option<Channel> {
+    match letter.to_ascii_lowercase()[..] {
+        [b'l'] => Some(Channel::Luminance),
+        [b'a'] => Some(Channel::ALPHA),
+        [letter] => b"rgbm".find_byte(letter).map(Channel::Stored),
+        _ => None,
     }
 }
 
@@ -173,7 +140,7 @@ impl TextureMap {
                 let is_on = after.word().eq_ignore_ascii_case(b"on");
                 self.wrap = if is_on { Wrap::Clamp } else { Wrap::Repeat };
             }
-            b"-imfchan" => self.channel = Channel::of(after.word()),
+            b"-imfchan" => self.channel = channel_of(after.word()),
             b"-t" | b"-boost" | b"-texres" => _ = after.numbers([0.0; 3]),
             b"-blendu" | b"-blendv" | b"-cc" | b"-type" | b"-colorspace" => _ = after.word(),
             _ => return false,

@@ -1,9 +1,8 @@
 //! The image of a texture map: what its texels say about how it is meant, and the images that are made from it.
 
-use super::material::phong_roughness;
-use super::texture_map::{Channel, ValueRange};
+use super::materials::phong_roughness;
+use super::vertices::is_grey;
 use crate::formats::files::lock;
-use crate::formats::model::vertices::is_grey;
 use crate::picture::Bitmap;
 use crate::picture::color::{linear_to_srgb, luminance};
 use glam::Vec3;
@@ -13,11 +12,53 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 /// An image is judged by a grid of texels with this many to a side.
 const SAMPLES_PER_SIDE: u32 = 23;
+/// At a strength of 1, a height map's white stands this share of the image's width above its black.
+pub const BUMP_HEIGHT: f32 = 1.0 / 256.0;
+/// An alpha that is nowhere lower is the rounding of a paint program, and not worth a cut-out.
+pub const NEARLY_OPAQUE: f32 = 0.98;
 
-/// What MTL can ask of an image, and a texture cannot do as it is looked up.
+/// Where a map of one number has it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Channel {
+    /// 0 to 3 for red, green, blue and alpha.
+    Stored(usize),
+    Luminance,
+}
+
+impl Channel {
+    pub const GREEN: Self = Self::Stored(1);
+    pub const BLUE: Self = Self::Stored(2);
+    pub const ALPHA: Self = Self::Stored(3);
+}
+
+/// A map's value is `base + gain * texel`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ValueRange {
+    pub base: f32,
+    pub gain: f32,
+}
+
+impl ValueRange {
+    pub const UNIT: Self = Self { base: 0.0, gain: 1.0 };
+
+    /// Whether it only scales values, by no more than `largest_gain`.
+    pub fn is_factor(self, largest_gain: f32) -> bool {
+        self.base == 0.0 && (0.0..=largest_gain).contains(&self.gain)
+    }
+
+    pub fn apply(self, texel: f32) -> f32 {
+        (self.base + self.gain * texel).clamp(0.0, 1.0)
+    }
+}
+
+/// What a model can ask of an image, and a texture cannot do as it is looked up.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Recipe {
-    Color(ValueRange),
+    /// With a range each for red, green and blue.
+    Color([ValueRange; 3]),
+    /// The same for the stored numbers, with no sRGB decoding.
+    #[cfg(feature = "usd")]
+    Data([ValueRange; 3]),
     Scalar(Channel, ValueRange),
     /// The roughness of a Phong exponent that the map multiplies.
     Roughness(Channel, ValueRange, f32),
@@ -95,7 +136,13 @@ impl MapImage {
             return Arc::clone(bitmap);
         }
         let bitmap = Arc::new(match recipe {
-            Recipe::Color(range) => self.bake_color(range),
+            Recipe::Color(ranges) => {
+                self.bake_rgb(&|x, y, channel| linear_to_srgb(ranges[channel].apply(self.bitmap.color(x, y)[channel])))
+            }
+            #[cfg(feature = "usd")]
+            Recipe::Data(ranges) => {
+                self.bake_rgb(&|x, y, channel| ranges[channel].apply(self.bitmap.data(x, y)[channel]))
+            }
             Recipe::Scalar(channel, range) => self.bake_scalar(channel, &|texel| range.apply(texel)),
             Recipe::Roughness(channel, range, exponent) => {
                 self.bake_scalar(channel, &|texel| phong_roughness(exponent * range.apply(texel)))
@@ -105,10 +152,9 @@ impl MapImage {
         bitmap
     }
 
-    fn bake_color(&self, range: ValueRange) -> Bitmap {
+    fn bake_rgb(&self, value: &dyn Fn(u32, u32, usize) -> f32) -> Bitmap {
         let size = self.bitmap.size();
-        let encode = |linear: f32| sixteen_bits(linear_to_srgb(range.apply(linear)));
-        let texel = |x, y| Rgb(self.bitmap.color(x, y).truncate().to_array().map(encode));
+        let texel = |x, y| Rgb([0, 1, 2].map(|channel| sixteen_bits(value(x, y, channel))));
         ImageBuffer::from_fn(size.x, size.y, texel).into()
     }
 
