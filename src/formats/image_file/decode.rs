@@ -23,7 +23,9 @@ pub fn decode_image(path: &Path) -> Result<DynamicImage> {
 
 /// Decodes an image whose content tells its format.
 pub fn decode_bytes(bytes: &[u8]) -> Result<DynamicImage> {
-    decode(input::stream(Cursor::new(bytes)), None)
+    // TGA has no signature, but few values are allowed for its kinds of palette and image.
+    let may_be_tga = matches!(bytes, [_, 0 | 1, 1..=3 | 9..=11, ..]);
+    decode(input::stream(Cursor::new(bytes)), may_be_tga.then_some(OsStr::new("tga")))
 }
 
 /// Whether the extension is that of a format which can be read.

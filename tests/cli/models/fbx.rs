@@ -39,6 +39,14 @@ fn an_image_that_is_not_embedded_is_looked_for_beside_the_model() {
 }
 
 #[test]
+fn an_embedded_tga_is_known_without_a_signature() {
+    let start = TILES.find("iVBOR").unwrap();
+    let end = start + TILES[start..].find('"').unwrap();
+    let file = TILES.replace(&TILES[start..end], "AAACAAAAAAAAAAAAAQABABgA/wAA");
+    assert!(Sandbox::new().write("a.fbx", file).model("a.fbx").scene.materials[1].color.texture.is_some());
+}
+
+#[test]
 fn blend_shapes_and_bones_keep_their_stored_pose() {
     let mesh = mesh_of("a.fbx", POSED);
     assert_eq!(mesh.corners(0), [Vec3::ZERO, Vec3::X * 3.0, Vec3::Y * 5.0]);

@@ -128,7 +128,7 @@ fn a_layer_outside_the_folder_is_not_read() {
 fn broken_files_are_refused_with_their_cause() {
     let sandbox = Sandbox::new();
     let mesh = |body: &str| layer(&format!("def Mesh \"A\" {{ {body} }}"));
-    sandbox.refuses("a.usda", mesh("int[] faceVertexCounts = [3,, 3]"), &["a.usda:3"]);
+    sandbox.refuses("a.usda", mesh("int[] faceVertexCounts = [three]"), &["a.usda:3"]);
     sandbox.refuses("a.usda", mesh(&TRIANGLE.replace("1, 2]", "1, 7]")), &["</A>", "vertex 7"]);
     sandbox.refuses("a.usda", mesh(&TRIANGLE.replace("[3]", "[4]")), &["</A>", "4 corners"]);
     sandbox.refuses("a.usda", layer(&"def \"A\" {".repeat(100_000)), &["limit", "brackets"]);

@@ -10,6 +10,7 @@ use super::errors::truncated;
 use crate::formats::Files;
 use crate::scene::{Scene, Survey};
 use crate::{Error, ErrorKind, Result, limits};
+use bstr::ByteSlice;
 use std::path::Path;
 use ufbx::{ErrorType, WarningType};
 
@@ -43,6 +44,7 @@ fn parse(bytes: &[u8]) -> Result<ufbx::SceneRoot> {
         ..Default::default()
     };
     ufbx::load_memory(bytes, options).map_err(|error| match error.type_ {
+        _ if !bytes.contains_str("FBX") => Error::malformed("this is not FBX"),
         ErrorType::TruncatedFile => truncated(),
         ErrorType::NodeDepthLimit => limits::GRAPH_DEPTH.exceeded(),
         ErrorType::MemoryLimit | ErrorType::OutOfMemory => {

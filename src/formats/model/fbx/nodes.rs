@@ -110,7 +110,7 @@ fn visible_nodes(fbx: &ufbx::Scene) -> Vec<&ufbx::Node> {
     let mut visible = Vec::new();
     let mut stack: Vec<&ufbx::Node> = vec![&fbx.root_node];
     while let Some(node) = stack.pop() {
-        if !node.visible || is_on_hidden_layer[node.element.typed_id as usize] {
+        if !is_visible(node) || is_on_hidden_layer[node.element.typed_id as usize] {
             continue;
         }
         visible.push(node);
@@ -118,6 +118,11 @@ fn visible_nodes(fbx: &ufbx::Scene) -> Vec<&ufbx::Node> {
         stack.extend(node.children.iter().take(shown).rev().map(|child| &**child));
     }
     visible
+}
+
+/// ufbx takes the 100 of files before version 6 for hidden.
+fn is_visible(node: &ufbx::Node) -> bool {
+    node.visible || ufbx::find_prop(&node.element.props, "Visibility").is_some_and(|share| share.value_vec4.x > 0.0)
 }
 
 fn triangle_count(fbx: &ufbx::Scene, geometry: Geometry) -> u64 {
@@ -151,10 +156,17 @@ fn build_mesh(fbx: &ufbx::Scene, key: &MeshKey, materials: &FbxMaterials, scene:
 }
 
 fn tessellate(surface: &ufbx::NurbsSurface) -> Result<ufbx::MeshRoot> {
+    let damaged = || Error::malformed("a NURBS surface is damaged");
+    // ufbx crashes on knots that enclose nothing or are infinite.
+    let is_sound =
+        |basis: &ufbx::NurbsBasis| basis.spans.len() > 1 && basis.knot_vector.iter().all(|knot| knot.is_finite());
+    if !is_sound(&surface.basis_u) || !is_sound(&surface.basis_v) {
+        return Err(damaged());
+    }
     let options = ufbx::TessellateSurfaceOpts {
         span_subdivision_u: FACES_PER_SPAN,
         span_subdivision_v: FACES_PER_SPAN,
         ..Default::default()
     };
-    ufbx::tessellate_nurbs_surface(surface, options).map_err(|_| Error::malformed("a NURBS surface is damaged"))
+    ufbx::tessellate_nurbs_surface(surface, options).map_err(|_| damaged())
 }

@@ -51,9 +51,17 @@ impl Source {
     }
 }
 
-/// The path in an id.
-pub fn path_of(id: &str) -> &str {
-    id.rsplit_once('#').map_or(id, |(path, _)| path)
+/// Some text, with each id in it cut back to its path.
+pub fn with_paths(text: &str) -> String {
+    let mut pieces = text.split('#');
+    let mut plain = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        match piece.trim_start_matches(|letter: char| letter.is_ascii_digit()).strip_prefix(".usd") {
+            Some(rest) => plain.push_str(rest),
+            None => plain.extend(["#", piece]),
+        }
+    }
+    plain
 }
 
 impl<'a> Assets<'a> {
@@ -149,7 +157,8 @@ impl<'a> Assets<'a> {
     /// The bytes of a layer.
     pub fn layer(&mut self, id: &str) -> Option<Vec<u8>> {
         let Asset { source: Ok(source), is_layer: true } = self.by_id.get(id)? else {
-            let name = Path::new(path_of(id)).file_name().unwrap_or_default().as_encoded_bytes();
+            let path = PathBuf::from(with_paths(id));
+            let name = path.file_name().unwrap_or_default().as_encoded_bytes();
             self.missing_layers.insert(Error::unsupported(format!("{} is left out, as it is not USD", quoted(name))));
             return Some(b"#usda 1.0\n".to_vec());
         };

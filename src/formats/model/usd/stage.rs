@@ -1,6 +1,6 @@
 //! Opens a stage, and reads what it shows.
 
-use super::assets::path_of;
+use super::assets::with_paths;
 use super::prims::{Contents, PrimWalker};
 use super::stage_thread::AssetResolver;
 use super::values::{Numbers, Reader, damaged};
@@ -27,7 +27,7 @@ pub fn read(resolver: AssetResolver, root_layer: &str) -> Result<(Contents, Vec<
             | CompositionDiagnostic::MalformedSublayer { reason, .. } => return Err(located(&reason)),
             // The resolver has said why.
             CompositionDiagnostic::UnresolvedLayer { .. } | CompositionDiagnostic::UnresolvedSublayer { .. } => {}
-            other => reader.warn(Error::malformed(other)),
+            other => reader.warn(Error::malformed(with_paths(&other.to_string()))),
         }
     }
     Ok((contents, reader.into_warnings()))
@@ -48,7 +48,7 @@ fn located(reason: &str) -> Error {
         let (place, _column) = rest.lines().next()?.rsplit_once(':')?;
         let (id, line) = place.rsplit_once(':')?;
         let cause = cause.split_once("error: ").map_or(cause, |(_, cause)| cause);
-        Some(Error::malformed(cause).in_file(path_of(id)).at_line(line.parse().ok()?))
+        Some(Error::malformed(cause).in_file(with_paths(id)).at_line(line.parse().ok()?))
     };
     text_error().unwrap_or_else(|| damaged(reason))
 }
