@@ -2,6 +2,8 @@
 
 pub mod asset;
 mod errors;
+#[cfg(feature = "fbx")]
+mod fbx;
 mod gltf;
 mod gltf_compressed;
 mod gltf_layers;
@@ -17,6 +19,8 @@ mod point_clouds;
 mod stl;
 mod three_mf;
 mod unicode;
+#[cfg(feature = "usd")]
+mod usd;
 mod zips;
 
 use crate::support::Sandbox;
@@ -30,6 +34,14 @@ impl Sandbox {
     #[track_caller]
     fn model(&self, name: &str) -> Loaded {
         formats::load(&self.path(name), &LoadOptions::default()).unwrap()
+    }
+
+    /// Checks the box around a model, which must load without warnings.
+    #[cfg(any(feature = "fbx", feature = "usd"))]
+    #[track_caller]
+    fn has_bounds(&self, name: &str, min: [f64; 3], max: [f64; 3]) {
+        let [low, high] = bounds(&self.run(&["info", name, "--json", "--strict"]).json());
+        assert!(low.abs_diff_eq(min.into(), 1e-5) && high.abs_diff_eq(max.into(), 1e-5), "{low} to {high}");
     }
 
     /// Checks that the program refuses a file, with its name and these words.

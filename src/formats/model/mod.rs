@@ -1,6 +1,8 @@
 //! Model files. Each format is a module with a `load` function, and a row of `FORMATS`.
 
 // The formats.
+#[cfg(feature = "fbx")]
+mod fbx;
 mod gltf;
 mod obj;
 mod off;
@@ -8,11 +10,16 @@ mod ply;
 mod serialized;
 mod stl;
 mod three_mf;
+#[cfg(feature = "usd")]
+mod usd;
 mod zip;
 
 // What they share.
 mod access;
+#[cfg(any(feature = "fbx", feature = "usd"))]
+mod corners;
 mod errors;
+mod map_image;
 mod materials;
 pub(super) mod mtl_anisotropy;
 mod options;
@@ -60,6 +67,20 @@ const FORMATS: &[ModelFormat] = &[
     ModelFormat::new(&["off"], |path, files, _| off::load(path, files)),
     ModelFormat { has_parts: true, ..ModelFormat::new(&["serialized"], serialized::load) },
     ModelFormat { has_variants: true, ..ModelFormat::new(&["zip"], load_download) },
+    ModelFormat::new(
+        &["fbx"],
+        cfg_select! {
+            feature = "fbx" => |path, files, _| fbx::load(path, files),
+            _ => |_, _, _| Err(Error::unsupported("FBX needs a build with the Cargo feature `fbx`")),
+        },
+    ),
+    ModelFormat::new(
+        &["usd", "usda", "usdc", "usdz"],
+        cfg_select! {
+            feature = "usd" => |path, files, _| usd::load(path, files),
+            _ => |_, _, _| Err(Error::unsupported("USD needs a build with the Cargo feature `usd`")),
+        },
+    ),
 ];
 
 /// Whether the extension, in any letter case and before any `.gz`, is that of a model format.
