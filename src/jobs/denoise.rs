@@ -1,215 +1,70 @@
-//! Open Image Denoise 2, through its C interface. It is loaded at run time, so building needs no C library.
+//! The choice between Open Image Denoise and the built-in filter.
 
+use super::oidn::{self, Oidn};
+use crate::Result;
+use crate::math::Isa;
 use crate::picture::Picture;
-use crate::{Error, ErrorKind, Result};
-use glam::{Vec3, Vec4};
-use libloading::Library;
-use std::env;
-use std::ffi::{CStr, c_char, c_int, c_void};
+use crate::picture::denoise::{self, Sampling};
+use serde::{Deserialize, Serialize};
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
 
-/// Names the library's file, or a folder that it is installed in.
-const VARIABLE: &str = "RAYWRIGHT_OIDN";
-const FILE: &str = if cfg!(windows) {
-    "OpenImageDenoise.dll"
-} else if cfg!(target_os = "macos") {
-    "libOpenImageDenoise.2.dylib"
-} else {
-    "libOpenImageDenoise.so.2"
-};
-
-const DEVICE_TYPE_CPU: c_int = 1;
-const FORMAT_FLOAT3: c_int = 3;
-const ERROR_NONE: c_int = 0;
-const ERROR_CANCELLED: c_int = 6;
-
-type Handle = *mut c_void;
-type Name = *const c_char;
-type IsCancelled<'a> = &'a (dyn Fn() -> bool + Sync);
-
-macro_rules! functions {
-    ($($field:ident = $symbol:ident($($argument:ty),*) $(-> $result:ty)?;)*) => {
-        struct Functions {
-            $($field: unsafe extern "C" fn($($argument),*) $(-> $result)?,)*
-        }
-
-        impl Functions {
-            fn of(library: &'static Library) -> Result<Self, libloading::Error> {
-                // SAFETY: the types are those of `oidn.h` in version 2, and the library is never unloaded.
-                unsafe { Ok(Self { $($field: *library.get(stringify!($symbol))?,)* }) }
-            }
-        }
-    };
-}
-
-functions! {
-    new_device = oidnNewDevice(c_int) -> Handle;
-    set_device_int = oidnSetDeviceInt(Handle, Name, c_int);
-    set_device_bool = oidnSetDeviceBool(Handle, Name, bool);
-    commit_device = oidnCommitDevice(Handle);
-    device_error = oidnGetDeviceError(Handle, *mut *const c_char) -> c_int;
-    release_device = oidnReleaseDevice(Handle);
-    new_filter = oidnNewFilter(Handle, Name) -> Handle;
-    set_image = oidnSetSharedFilterImage(Handle, Name, *const c_void, c_int, usize, usize, usize, usize, usize);
-    set_filter_bool = oidnSetFilterBool(Handle, Name, bool);
-    set_monitor = oidnSetFilterProgressMonitorFunction(Handle, extern "C" fn(&IsCancelled, f64) -> bool, &IsCancelled);
-    commit_filter = oidnCommitFilter(Handle);
-    execute_filter = oidnExecuteFilter(Handle);
-    release_filter = oidnReleaseFilter(Handle);
-}
-
-/// Pixels of three floats, which a filter reads or writes where they lie.
-struct OidnImage {
-    name: &'static CStr,
-    values: *const c_void,
-    /// The bytes from one pixel to the next.
-    stride: usize,
+/// What removes the noise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+pub enum DenoiserKind {
+    /// Raywright's own filter, which gives the same bytes everywhere
+    Builtin,
+    /// Open Image Denoise, which is installed separately, and is cleaner at few samples
+    Oidn,
 }
 
 /// Removes the noise from pictures.
 pub struct Denoiser {
-    call: Functions,
-    device: Handle,
+    /// Without it, the built-in filter does the work.
+    oidn: Option<Oidn>,
 }
 
 impl Denoiser {
-    /// Loads the library from where `RAYWRIGHT_OIDN` says, or else from the system's folders or the active conda
-    /// environment. The error says how to get it.
+    /// Open Image Denoise if it is installed, and else the built-in filter. It fails only if `RAYWRIGHT_OIDN` is set
+    /// and leads to no working library.
     pub fn load() -> Result<Self> {
-        // Its threads outlive its devices, so their code must stay.
-        let library = Box::leak(Box::new(find_library()?));
-        let call = Functions::of(library).map_err(|error| unavailable(&error))?;
-        // SAFETY: every call accepts a null device, which `outcome` then reports.
-        let device = unsafe {
-            let device = (call.new_device)(DEVICE_TYPE_CPU);
-            (call.set_device_int)(device, c"numThreads".as_ptr(), rayon::current_num_threads() as c_int);
-            (call.set_device_bool)(device, c"setAffinity".as_ptr(), false);
-            (call.commit_device)(device);
-            device
+        if oidn::named_path().is_some() { Self::new(DenoiserKind::Oidn) } else { Ok(Self { oidn: Oidn::load().ok() }) }
+    }
+
+    /// One of a given kind. Open Image Denoise is loaded from where `RAYWRIGHT_OIDN` says, or else from the system's
+    /// folders or the active conda environment. The error says how to get it.
+    pub fn new(kind: DenoiserKind) -> Result<Self> {
+        let oidn = match kind {
+            DenoiserKind::Builtin => None,
+            DenoiserKind::Oidn => Some(Oidn::load()?),
         };
-        let denoiser = Self { call, device };
-        let _never_cancelled = denoiser.outcome()?;
-        Ok(denoiser)
+        Ok(Self { oidn })
     }
 
-    /// Denoises a picture's colours, guided by its albedo and normal layers. If `is_cancelled` says so on the way,
-    /// it breaks and leaves the picture as it was.
+    /// Which one it is.
+    pub fn kind(&self) -> DenoiserKind {
+        if self.oidn.is_some() { DenoiserKind::Oidn } else { DenoiserKind::Builtin }
+    }
+
+    /// Denoises a picture, guided by its albedo and normal layers. If `is_cancelled` says so on the way, it breaks
+    /// and leaves the picture as it was.
+    ///
+    /// The built-in filter must judge the noise from the picture alone. It keeps more detail through
+    /// [`Plan::develop`](super::Plan::develop), which has the film's variance.
     pub fn denoise(&self, picture: &mut Picture, is_cancelled: impl Fn() -> bool + Sync) -> Result<ControlFlow<()>> {
-        self.filter(picture, &is_cancelled)
+        self.denoise_sampled(picture, &Sampling::default(), &is_cancelled)
     }
 
-    fn filter(&self, picture: &mut Picture, is_cancelled: IsCancelled) -> Result<ControlFlow<()>> {
-        let albedo = feature_layers(picture, ["albedo.R", "albedo.G", "albedo.B"])?;
-        let normal = feature_layers(picture, ["normal.X", "normal.Y", "normal.Z"])?;
-        let width = picture.size.x as usize;
-        let height = picture.size.y as usize;
-        let area = picture.size.as_u64vec2().element_product();
-        if [picture.pixels.len(), albedo.len(), normal.len()].iter().any(|&length| length as u64 != area) {
-            return Err(Error::invalid("denoising needs a colour, an albedo and a normal for every pixel"));
-        }
-        let mut clean = vec![Vec3::ZERO; width * height];
-        let images = [
-            OidnImage { name: c"color", values: picture.pixels.as_ptr().cast(), stride: size_of::<Vec4>() },
-            OidnImage { name: c"albedo", values: albedo.as_ptr().cast(), stride: size_of::<Vec3>() },
-            OidnImage { name: c"normal", values: normal.as_ptr().cast(), stride: size_of::<Vec3>() },
-            OidnImage { name: c"output", values: clean.as_mut_ptr().cast(), stride: size_of::<Vec3>() },
-        ];
-        let call = &self.call;
-        // SAFETY: each image has `width * height` pixels of its stride, and only `clean` is written to. They and
-        // `is_cancelled` outlive the filter.
-        unsafe {
-            let filter = (call.new_filter)(self.device, c"RT".as_ptr());
-            for OidnImage { name, values, stride } in images {
-                (call.set_image)(
-                    filter,
-                    name.as_ptr(),
-                    values,
-                    FORMAT_FLOAT3,
-                    width,
-                    height,
-                    0,
-                    stride,
-                    stride * width,
-                );
-            }
-            (call.set_filter_bool)(filter, c"hdr".as_ptr(), true);
-            (call.set_monitor)(filter, goes_on, &is_cancelled);
-            (call.commit_filter)(filter);
-            (call.execute_filter)(filter);
-            (call.release_filter)(filter);
-        }
-        let outcome = self.outcome()?;
-        if outcome.is_continue() {
-            for (pixel, color) in picture.pixels.iter_mut().zip(clean) {
-                // Colour is premultiplied, so none may leak into pixels that nothing covers.
-                if pixel.w > 0.0 {
-                    *pixel = color.extend(pixel.w);
-                }
-            }
-        }
-        Ok(outcome)
-    }
-
-    /// How the calls since the last time have gone.
-    fn outcome(&self) -> Result<ControlFlow<()>> {
-        let mut message = c"".as_ptr();
-        // SAFETY: a null device is allowed.
-        match unsafe { (self.call.device_error)(self.device, &raw mut message) } {
-            ERROR_NONE => Ok(ControlFlow::Continue(())),
-            ERROR_CANCELLED => Ok(ControlFlow::Break(())),
-            _ => {
-                // SAFETY: an error has a message, which lasts until the next call.
-                let message = unsafe { CStr::from_ptr(message) };
-                Err(Error::of_kind(
-                    ErrorKind::Unavailable,
-                    format!("Open Image Denoise failed: {}", message.to_string_lossy()),
-                ))
-            }
+    pub(super) fn denoise_sampled(
+        &self,
+        picture: &mut Picture,
+        sampling: &Sampling,
+        is_cancelled: &(dyn Fn() -> bool + Sync),
+    ) -> Result<ControlFlow<()>> {
+        match &self.oidn {
+            Some(oidn) => oidn.filter(picture, is_cancelled),
+            None => denoise::denoise(Isa::default(), picture, sampling, is_cancelled),
         }
     }
-}
-
-impl Drop for Denoiser {
-    fn drop(&mut self) {
-        // SAFETY: this is the last use of the device, and a null one is allowed.
-        unsafe { (self.call.release_device)(self.device) }
-    }
-}
-
-extern "C" fn goes_on(is_cancelled: &IsCancelled, _fraction: f64) -> bool {
-    !is_cancelled()
-}
-
-fn feature_layers(picture: &Picture, names: [&str; 3]) -> Result<Vec<Vec3>> {
-    let [Some(x), Some(y), Some(z)] = names.map(|name| picture.layers.iter().find(|layer| layer.name == name)) else {
-        return Err(Error::invalid("denoising needs a picture with albedo and normal layers"));
-    };
-    Ok(x.values.iter().zip(&y.values).zip(&z.values).map(|((&x, &y), &z)| Vec3::new(x, y, z)).collect())
-}
-
-fn find_library() -> Result<Library> {
-    // SAFETY: loading runs the library's start-up code, which whoever asks for denoising trusts.
-    let load = |path: &Path| unsafe { Library::new(path) };
-    let variable = |name: &str| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let within = |folder: PathBuf| {
-        let mut places = ["lib", "bin", "Library/bin"].into_iter().map(|below| folder.join(below).join(FILE));
-        places.find(|place| place.exists()).unwrap_or(folder.join(FILE))
-    };
-    let found = match variable(VARIABLE) {
-        Some(folder) if folder.is_dir() => load(&within(folder)),
-        Some(file) => load(&Path::new(".").join(file)),
-        None => load(Path::new(FILE))
-            .or_else(|error| variable("CONDA_PREFIX").and_then(|prefix| load(&within(prefix)).ok()).ok_or(error)),
-    };
-    found.map_err(|error| unavailable(&error))
-}
-
-fn unavailable(error: &dyn std::error::Error) -> Error {
-    let cause = error.source().unwrap_or(error);
-    let message = format!("denoising needs the Open Image Denoise 2 library, which could not be loaded ({cause})");
-    Error::of_kind(ErrorKind::Unavailable, message).with_excerpt(format!(
-        "Get it with `conda install -c conda-forge openimagedenoise`, or from https://www.openimagedenoise.org.\n\
-         Unless it is in the system's folders or the active conda environment, set {VARIABLE} to its folder."
-    ))
 }

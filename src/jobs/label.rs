@@ -1,5 +1,6 @@
 //! What a stored film shows, and how that is written in its file.
 
+use super::denoise::DenoiserKind;
 use super::fingerprint::Fingerprint;
 use super::goal::Goal;
 use super::plan::{Finish, Plan};
@@ -137,6 +138,8 @@ struct StoredFinish {
     sixteen_bit: bool,
     layers: bool,
     denoise: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    denoise_with: Option<DenoiserKind>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -177,24 +180,24 @@ impl StoredPlan {
 }
 
 impl StoredFinish {
-    fn new(Finish { tone: Tone { exposure, curve }, sixteen_bit, layers, denoise }: Finish) -> Self {
+    fn new(Finish { tone: Tone { exposure, curve }, sixteen_bit, layers, denoise, denoise_with }: Finish) -> Self {
         let curve = match curve {
             ToneCurve::Natural => StoredCurve::Natural,
             ToneCurve::Neutral => StoredCurve::Neutral,
             ToneCurve::Clip => StoredCurve::Clip,
             ToneCurve::Agx => StoredCurve::Agx,
         };
-        Self { tone: StoredTone { exposure, curve }, sixteen_bit, layers, denoise }
+        Self { tone: StoredTone { exposure, curve }, sixteen_bit, layers, denoise, denoise_with }
     }
 
     fn finish(self) -> Finish {
-        let Self { tone: StoredTone { exposure, curve }, sixteen_bit, layers, denoise } = self;
+        let Self { tone: StoredTone { exposure, curve }, sixteen_bit, layers, denoise, denoise_with } = self;
         let curve = match curve {
             StoredCurve::Natural => ToneCurve::Natural,
             StoredCurve::Neutral => ToneCurve::Neutral,
             StoredCurve::Clip => ToneCurve::Clip,
             StoredCurve::Agx => ToneCurve::Agx,
         };
-        Finish { tone: Tone { exposure, curve }, sixteen_bit, layers, denoise }
+        Finish { tone: Tone { exposure, curve }, sixteen_bit, layers, denoise, denoise_with }
     }
 }

@@ -28,6 +28,7 @@ mod job;
 mod label;
 mod merge;
 mod observer;
+mod oidn;
 pub mod outputs;
 mod passes;
 mod pinhole;
@@ -46,7 +47,7 @@ pub mod watch;
 
 pub use check::check;
 pub use checkpoint::{Checkpoints, Resumed};
-pub use denoise::Denoiser;
+pub use denoise::{Denoiser, DenoiserKind};
 pub use exposure::expose;
 pub use goal::Goal;
 pub use job::{RenderJob, render};

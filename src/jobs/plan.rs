@@ -1,6 +1,6 @@
 //! What a render is to make of a scene: which tiles, how many samples, and what becomes of them.
 
-use super::denoise::Denoiser;
+use super::denoise::{Denoiser, DenoiserKind};
 use super::goal::Goal;
 use super::region::{Crop, Shard};
 use crate::formats::image_file::Encoding;
@@ -50,6 +50,8 @@ pub struct Finish {
     pub layers: bool,
     /// Whether the picture is denoised.
     pub denoise: bool,
+    /// What denoises it. Without a choice, that is left to [`Denoiser::load`].
+    pub denoise_with: Option<DenoiserKind>,
 }
 
 impl Finish {
@@ -60,7 +62,7 @@ impl Finish {
 
     /// Loads the denoiser, if the picture is to be denoised.
     pub fn denoiser(&self) -> Result<Option<Denoiser>> {
-        if self.denoise { Denoiser::load().map(Some) } else { Ok(None) }
+        self.denoise.then(|| self.denoise_with.map_or_else(Denoiser::load, Denoiser::new)).transpose()
     }
 }
 
@@ -123,7 +125,10 @@ impl Plan {
         window.validate(film.size())?;
         let mut picture = film.develop_part(window.corner(), window.size());
         let flow = match denoiser {
-            Some(denoiser) => denoiser.denoise(&mut picture, is_cancelled)?,
+            Some(denoiser) => {
+                let sampling = film.sampling(window.corner(), window.size());
+                denoiser.denoise_sampled(&mut picture, &sampling, &is_cancelled)?
+            }
             None => ControlFlow::Continue(()),
         };
         if !self.finish.layers {
@@ -155,7 +160,8 @@ impl Plan {
         let tile_count = self.shard.unwrap_or(Shard::WHOLE).share_of(window.tile_count());
         let is_inside = |tile: &Tile| window.tile_index(tile).is_some();
         let has_tiles = film.tiles().len() == tile_count && film.tiles().iter().all(is_inside);
-        let needed = self.channels(settings);
+        // The denoiser can do without variance, which older films with layers lack.
+        let needed = Channels { variance: self.goal.noise.is_some(), ..self.channels(settings) };
         let kept = film.channels();
         let has_channels = (kept.variance || !needed.variance) && (kept.layers || !needed.layers);
         if film.size() == settings.size && has_tiles && has_channels {
@@ -165,7 +171,8 @@ impl Plan {
     }
 
     fn channels(&self, settings: &Settings) -> Channels {
-        let variance = self.goal.noise.is_some();
+        // A film with layers may be denoised later.
+        let variance = self.goal.noise.is_some() || self.keeps_layers();
         Channels { variance, layers: self.keeps_layers(), ..Channels::default() }.behind(settings.background)
     }
 }

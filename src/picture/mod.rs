@@ -4,6 +4,7 @@ mod bitmap;
 mod buffer;
 pub mod change;
 pub mod color;
+pub(crate) mod denoise;
 mod display;
 mod estimate;
 mod false_color;

@@ -312,36 +312,80 @@ fn noise_meets_its_threshold_without_darkening() {
     assert!(error < 0.1 && (brightness - 1.0).abs() < 0.005, "error {error}, brightness {brightness}");
 }
 
-#[test]
-#[ignore = "needs Open Image Denoise: run tests/denoise.sh"]
-fn denoising_lowers_the_error_and_keeps_the_brightness() {
+/// The error of a small Cornell box at 16 samples with some flags, over that without; and its brightness.
+fn denoised_quality(flags: &str) -> (f32, f32) {
     let sandbox = Sandbox::new();
     let cornell = std::fs::read_to_string(repository("scenes/cornell.toml")).unwrap();
     let small = cornell.lines().map(|line| if line.starts_with("size = ") { "size = [96, 96]" } else { line });
     sandbox.write("s.toml", small.collect::<Vec<_>>().join("\n"));
     let (noisy, _) = quality(&sandbox, "--spp 16");
-    let (clean, brightness) = quality(&sandbox, "--spp 16 --denoise");
-    assert!(clean < noisy * 0.7 && (brightness - 1.0).abs() < 0.03, "{noisy} to {clean}, brightness {brightness}");
+    let (clean, brightness) = quality(&sandbox, &format!("--spp 16 {flags}"));
+    (clean / noisy, brightness)
+}
+
+#[test]
+#[ignore = "needs Open Image Denoise: run tests/denoise.sh"]
+fn denoising_lowers_the_error_and_keeps_the_brightness() {
+    let (error, brightness) = denoised_quality("--denoiser oidn");
+    assert!(error < 0.7 && (brightness - 1.0).abs() < 0.03, "error {error}, brightness {brightness}");
+}
+
+#[test]
+#[ignore = "needs Open Image Denoise: run tests/denoise.sh"]
+fn denoising_is_left_to_the_library_where_it_is_installed() {
+    let sandbox = sandbox();
+    let default = picture(&sandbox, "--denoise");
+    assert!(default == picture(&sandbox, "--denoiser oidn"));
+    assert!(default != picture(&sandbox, "--denoiser builtin"));
+}
+
+fn check_denoising_after_a_merge(denoiser: &str) {
+    let sandbox = sandbox();
+    let flags = format!("--denoiser {denoiser} --background transparent");
+    for shard in 0..2 {
+        sandbox.run(&render(&format!("{flags} --shard {shard}/2")));
+    }
+    sandbox.run(&["merge", "s-0.part", "s-1.part", "-o", "merged.exr"]);
+    assert!(sandbox.read("merged.exr") == picture(&sandbox, &flags));
+    assert_eq!(decode_image(&sandbox.path("merged.exr")).unwrap().into_rgba32f()[(0, 0)].0, [0.0; 4]);
 }
 
 #[test]
 #[ignore = "needs Open Image Denoise: run tests/denoise.sh"]
 fn denoising_after_a_merge_is_that_of_a_single_run() {
-    let sandbox = sandbox();
-    let flags = "--denoise --background transparent";
-    for shard in 0..2 {
-        sandbox.run(&render(&format!("{flags} --shard {shard}/2")));
-    }
-    sandbox.run(&["merge", "s-0.part", "s-1.part", "-o", "merged.exr"]);
-    assert!(sandbox.read("merged.exr") == picture(&sandbox, flags));
-    assert_eq!(decode_image(&sandbox.path("merged.exr")).unwrap().into_rgba32f()[(0, 0)].0, [0.0; 4]);
+    check_denoising_after_a_merge("oidn");
 }
 
 #[test]
-fn without_its_library_denoising_says_how_to_get_it_before_rendering() {
+fn the_builtin_denoiser_gives_the_same_bytes_however_a_render_is_split() {
+    check_denoising_after_a_merge("builtin");
     let sandbox = sandbox();
-    let mut command = sandbox.command(&render(&format!("--denoise --samples {ENDLESS}")));
-    let output = command.env("RAYWRIGHT_OIDN", sandbox.path("")).output().unwrap();
-    assert_eq!(output.status.code(), Some(2));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("conda install -c conda-forge openimagedenoise"));
+    let single = picture(&sandbox, "--denoiser builtin --crop 3,2,30,17 --threads 1");
+    picture(&sandbox, "--layers --crop 3,2,30,17 --samples 3 --checkpoint c");
+    assert!(picture(&sandbox, "--denoiser builtin --crop 3,2,30,17 --threads 3 --checkpoint c") == single);
+}
+
+#[test]
+fn the_builtin_denoiser_halves_the_error_and_keeps_the_brightness() {
+    let (error, brightness) = denoised_quality("--denoiser builtin");
+    assert!(error < 0.5 && (brightness - 1.0).abs() < 0.03, "error {error}, brightness {brightness}");
+}
+
+#[test]
+fn denoise_needs_nothing_installed() {
+    let sandbox = sandbox();
+    let mut command = sandbox.command(&render("--denoise -o clean.exr"));
+    assert!(command.env_remove("RAYWRIGHT_OIDN").env_remove("CONDA_PREFIX").output().unwrap().status.success());
+    assert!(sandbox.read("clean.exr") != picture(&sandbox, ""));
+}
+
+#[test]
+fn a_denoising_library_that_was_named_and_is_missing_is_an_error_before_rendering() {
+    let sandbox = sandbox();
+    for flag in ["--denoise", "--denoiser oidn"] {
+        let mut command = sandbox.command(&render(&format!("{flag} --samples {ENDLESS}")));
+        let output = command.env("RAYWRIGHT_OIDN", sandbox.path("")).output().unwrap();
+        assert_eq!(output.status.code(), Some(2));
+        assert!(String::from_utf8_lossy(&output.stderr).contains("conda install -c conda-forge openimagedenoise"));
+    }
 }

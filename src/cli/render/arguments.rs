@@ -46,11 +46,11 @@ pub struct Arguments {
     pub preview: bool,
     /// Write no picture, but print what one pixel's first 4 samples meet, or its first --samples
     #[arg(long, value_name = "X,Y", value_parser = parse_pixel)]
-    #[arg(conflicts_with_all = ["output", "stats", "watch", "preview", "LongFlags", "turntable", "denoise"])]
+    #[arg(conflicts_with_all = ["output", "stats", "watch", "preview", "LongFlags", "turntable", "denoise", "denoiser"])]
     pub pixel: Option<UVec2>,
     /// Draw what each pixel's camera ray costs the acceleration structure, in false colour
     #[arg(long, value_name = "MEASURE")]
-    #[arg(conflicts_with_all = ["pixel", "LongFlags", "turntable", "crop", "noise", "layers", "denoise"])]
+    #[arg(conflicts_with_all = ["pixel", "LongFlags", "turntable", "crop", "noise", "layers", "denoise", "denoiser"])]
     #[arg(conflicts_with_all = ["exposure", "tone", "background"])]
     pub heatmap: Option<Measure>,
     /// The count at which the heat map's scale ends, so that maps can be compared

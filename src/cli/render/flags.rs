@@ -5,7 +5,7 @@ use crate::cli::values::{parse_background, parse_size, parse_within};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use raywright::formats::Loaded;
 use raywright::glam::UVec2;
-use raywright::jobs::{self, Crop, Finish, Plan, Turntable};
+use raywright::jobs::{self, Crop, DenoiserKind, Finish, Plan, Turntable};
 use raywright::math::Isa;
 use raywright::picture::ToneCurve;
 use raywright::scene::{Background, Integrator, PixelFilter, Settings};
@@ -131,9 +131,12 @@ pub struct FinishFlags {
     /// Add albedo, normal, depth, object and material layers to an EXR file
     #[arg(long)]
     pub layers: bool,
-    /// Remove noise with Open Image Denoise, which is installed separately
+    /// Remove noise: with Open Image Denoise if it is installed, else with the built-in filter
     #[arg(long)]
-    pub denoise: bool,
+    denoise: bool,
+    /// Remove noise with this denoiser
+    #[arg(long, value_name = "NAME")]
+    denoiser: Option<DenoiserKind>,
 }
 
 impl FinishFlags {
@@ -142,7 +145,15 @@ impl FinishFlags {
         finish.tone.curve = self.tone.unwrap_or(finish.tone.curve);
         finish.sixteen_bit = self.bit_depth.unwrap_or(finish.sixteen_bit);
         finish.layers |= self.layers;
-        finish.denoise |= self.denoise;
+        finish.denoise |= self.denoise || self.denoiser.is_some();
+        finish.denoise_with = self.denoiser.or(finish.denoise_with);
+    }
+
+    /// Fails if the denoiser that they ask for is missing.
+    pub fn check_denoiser(&self) -> Result<()> {
+        let mut finish = Finish::default();
+        self.apply(&mut finish);
+        finish.denoiser().map(drop)
     }
 }
 

@@ -12,7 +12,7 @@ use crate::cli::progress::ProgressDisplay;
 use crate::cli::signals::Signals;
 use crate::cli::stats::Stopwatch;
 use raywright::formats::{LoadOptions, Loaded, scene_file};
-use raywright::jobs::{Denoiser, JobSetup, Plan, RenderJob, RunOptions, Stop, Turntable};
+use raywright::jobs::{JobSetup, Plan, RenderJob, RunOptions, Stop, Turntable};
 use raywright::{Error, Result};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
@@ -29,8 +29,8 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     pub fn start(arguments: &'a Arguments, definition: Definition) -> Result<Self> {
         // A missing denoiser is found before any scene is loaded. A shard leaves denoising to `merge`.
-        if arguments.picture.finish.denoise && arguments.long.shard.is_none() {
-            Denoiser::load()?;
+        if arguments.long.shard.is_none() {
+            arguments.picture.finish.check_denoiser()?;
         }
         Ok(Self { arguments, definition, signals: Signals::install()?, is_stale: false.into() })
     }

@@ -14,7 +14,7 @@ use array::ARRAY_SIZE;
 use bstr::ByteSlice;
 use raywright::formats::{FileSet, check_no_link, check_not_input};
 use raywright::jobs::outputs::check_pictures;
-use raywright::jobs::{Checkpoints, Denoiser, Shard};
+use raywright::jobs::{Checkpoints, Shard};
 use raywright::{Error, Result};
 use sbatch::{Job, UserOptions};
 use std::ffi::OsString;
@@ -137,9 +137,7 @@ fn check(arguments: &Arguments, folder: &Path) -> Result<()> {
         return Err(Error::new(format!("--threads {threads} would take more than the --cpus {cpus} of each shard")));
     }
     arguments.tracing.cpu.threads.start()?;
-    if flags.finish.denoise {
-        Denoiser::load()?;
-    }
+    flags.finish.check_denoiser()?;
     let mut loaded = flags.input.load(&arguments.scene)?;
     let mut plan = flags.plan(&mut loaded.scene.settings)?;
     flags.studio.furnish(&mut loaded)?;

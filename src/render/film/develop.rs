@@ -5,6 +5,7 @@ use super::samples::Aov;
 use super::tile::Tile;
 use super::tiles::Film;
 use crate::math::parallel;
+use crate::picture::denoise::Sampling;
 use crate::picture::{Backdrop, Layer, Picture};
 use glam::{UVec2, Vec3, Vec4};
 
@@ -49,6 +50,19 @@ impl Film {
     pub fn variance(&self) -> Vec<Vec3> {
         let window = FilmWindow::new(self, UVec2::ZERO, self.size());
         window.map(Vec3::ZERO, |tile, pixel| tile.variance(self.channels(), pixel).as_vec3())
+    }
+
+    /// How well a rectangle of the picture, which must lie within it, has been sampled.
+    pub(crate) fn sampling(&self, corner: UVec2, size: UVec2) -> Sampling {
+        let channels = self.channels();
+        let variance_of_mean = |tile: &Tile, pixel: usize| match tile.samples {
+            1 => Vec3::INFINITY,
+            samples => (tile.variance(channels, pixel) / f64::from(samples)).as_vec3(),
+        };
+        Sampling {
+            variance: channels.variance.then(|| FilmWindow::new(self, corner, size).map(Vec3::ZERO, variance_of_mean)),
+            samples: self.tiles().iter().map(|tile| tile.samples).max(),
+        }
     }
 }
 
