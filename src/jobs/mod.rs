@@ -31,6 +31,7 @@ mod job;
 mod label;
 mod merge;
 mod observer;
+mod oidn;
 pub mod outputs;
 mod passes;
 mod pinhole;
@@ -50,7 +51,7 @@ pub mod watch;
 
 pub use check::check;
 pub use checkpoint::{Checkpoints, Resumed};
-pub use denoise::Denoiser;
+pub use denoise::{Denoiser, DenoiserKind};
 pub use exposure::{expose, expose_for_views};
 pub use goal::Goal;
 pub use id_names::{IdNames, MaterialName, ObjectName};
