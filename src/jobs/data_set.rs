@@ -13,7 +13,8 @@ use crate::scene::Survey;
 use crate::{Error, Result, limits};
 use bstr::ByteSlice;
 use glam::UVec2;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use std::collections::HashSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -25,6 +26,17 @@ struct Marked<T> {
     generator: &'static str,
     #[serde(flatten)]
     contents: T,
+}
+
+/// The pictures that an earlier `cameras.json` is of.
+#[derive(Deserialize)]
+struct Listed {
+    cameras: Vec<ListedView>,
+}
+
+#[derive(Deserialize)]
+struct ListedView {
+    files: Vec<String>,
 }
 
 pub(super) struct DataSetFiles {
@@ -70,6 +82,7 @@ impl DataSetFiles {
         survey: &Survey,
     ) -> Result<Option<Error>> {
         let pictures = self.posed_pictures(views, frames, plan, size)?;
+        self.check_replaces_all(&pictures)?;
         let files = FileSet::default();
         add_json(&files, &self.nerf, NerfCameras::of(&pictures))?;
         add_json(&files, &self.opencv, OpenCvCameras::of(&pictures))?;
@@ -81,6 +94,22 @@ impl DataSetFiles {
         }
         files.commit()?;
         Ok(warning)
+    }
+
+    /// Refuses to take away the only record of the cameras of pictures that stay.
+    fn check_replaces_all(&self, pictures: &[PosedPicture]) -> Result<()> {
+        let earlier = std::fs::read(&self.opencv).ok().and_then(|text| serde_json::from_slice::<Listed>(&text).ok());
+        let written: HashSet<&String> = pictures.iter().flat_map(|picture| &picture.files).collect();
+        for ListedView { files } in earlier.map_or_default(|earlier| earlier.cameras) {
+            if !files.iter().any(|file| written.contains(file))
+                && let Some(file) = files.iter().find(|file| self.opencv.with_file_name("").join(file).exists())
+            {
+                let message =
+                    format!("has the camera of {file:?}, which would be lost; name another folder, or delete it");
+                return Err(Error::conflict(message).in_file(&self.opencv));
+            }
+        }
+        Ok(())
     }
 
     fn posed_pictures(&self, views: &Views, frames: &Frames, plan: &Plan, size: UVec2) -> Result<Vec<PosedPicture>> {

@@ -160,8 +160,7 @@ impl Plan {
         let tile_count = self.shard.unwrap_or(Shard::WHOLE).share_of(window.tile_count());
         let is_inside = |tile: &Tile| window.tile_index(tile).is_some();
         let has_tiles = film.tiles().len() == tile_count && film.tiles().iter().all(is_inside);
-        // The denoiser can do without variance, which older films with layers lack.
-        let needed = Channels { variance: self.goal.noise.is_some(), ..self.channels(settings) };
+        let needed = self.channels(settings);
         let kept = film.channels();
         let has_channels = (kept.variance || !needed.variance) && (kept.has_center_hits() || !needed.layers);
         if film.size() == settings.size && has_tiles && has_channels {

@@ -163,6 +163,9 @@ fn what_would_spoil_a_data_set_is_refused() {
     render(&sandbox, 2, "-o theirs/#.png").says(&["transforms.json", "not written by raywright"]);
     assert_eq!(sandbox.read("theirs/transforms.json"), b"{}");
     render(&sandbox, 2, "t.toml -o {name}-#.png").says(&["a folder of their own"]);
+    render(&sandbox, 0, "-o set/train-#.png");
+    render(&sandbox, 2, "-o set/test-#.png").says(&["cameras.json", "train-0.png", "would be lost"]);
+    render(&sandbox, 2, "-o #.png --stats cameras.json").says(&["a data set needs"]);
     render(&sandbox, 2, "--shard 0/2").says(&["cannot be sharded"]);
     render(&sandbox, 2, "--views 0").says(&["at least one view"]);
     render(&sandbox, 2, "--views 5,60,10").says(&["the lower one first"]);

@@ -71,6 +71,10 @@ impl<'a> Session<'a> {
             return heatmap::draw(arguments, measure, loaded, targets, stopwatch);
         }
         let mut plan = Plan { shard: arguments.long.shard, ..plan };
+        // These are for drafts, which must not replace a data set.
+        if arguments.watch || arguments.preview {
+            loaded.cameras.clear();
+        }
         let furnish = || Series::furnish(&mut loaded, &arguments.picture.studio, arguments.turntable, arguments.views);
         let series = stopwatch.time("build", furnish)?;
         let isa = arguments.tracing.cpu.simd;

@@ -55,6 +55,11 @@ impl Targets {
     /// The files of a data set, which has a folder to itself because the names of its JSON files are fixed.
     pub fn for_views(&self, arguments: &Arguments) -> Result<Self> {
         let mut targets = self.clone();
+        let has_fixed_name =
+            |stats: &&PathBuf| ["transforms.json", "cameras.json", "ids.json"].iter().any(|name| stats.ends_with(name));
+        if let Some(stats) = self.stats.as_ref().filter(has_fixed_name) {
+            return Err(Error::file(stats, "is a name that a data set needs; give --stats another"));
+        }
         let is_shared = |typed: &PathBuf| outputs::with_name(typed, &self.name).parent() == typed.parent();
         if arguments.output.is_empty() {
             targets.outputs[0] = outputs::default_views_output(&self.name);

@@ -17,7 +17,9 @@ use std::time::SystemTime;
 pub fn run(session: &Session, targets: &Targets) -> Result<Outcome> {
     let Session { arguments, signals, is_stale, .. } = session;
     let source = &arguments.scenes[0];
-    source.metadata().map_err(|error| Error::io(source, error))?;
+    // It may lie within a zip.
+    let on_disk = source.ancestors().find(|path| path.is_file()).unwrap_or(source);
+    on_disk.metadata().map_err(|error| Error::io(source, error))?;
     loop {
         let start = SystemTime::now();
         let mut stopwatch = Stopwatch::start();

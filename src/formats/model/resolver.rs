@@ -29,7 +29,7 @@ pub struct FileResolver<'a> {
     access: Option<Access>,
     listings: Mutex<HashMap<PathBuf, FolderListing>>,
     /// All files of an archive, by their [`loose_key`].
-    archived: OnceLock<HashMap<Vec<u8>, PathBuf>>,
+    archived: OnceLock<HashMap<Vec<u8>, Vec<PathBuf>>>,
 }
 
 /// Says whether a file that exists will do.
@@ -103,11 +103,21 @@ impl<'a> FileResolver<'a> {
         near_model.or_else(|| self.search_archive(file_name))
     }
 
-    /// An archive is one download, so a file of the right name will do wherever it lies.
+    /// An archive is one download, so a file of the right name will do wherever it lies. Of several, it is the one
+    /// nearest to the model, and then one of the very name.
     fn search_archive(&self, file_name: &[u8]) -> Option<PathBuf> {
         let archive = self.files.archive.as_ref()?;
-        let by_key = |archive: &Archive| archive.files().map(|path| (loose_key(&path), path)).collect();
-        self.archived.get_or_init(|| by_key(archive)).get(&loose_key(&file_name.to_path_lossy())).cloned()
+        let by_key = |archive: &Archive| {
+            let mut by_key: HashMap<_, Vec<_>> = HashMap::new();
+            archive.files().for_each(|path| by_key.entry(loose_key(&path)).or_default().push(path));
+            by_key
+        };
+        let name = file_name.to_path_lossy();
+        let rank = |path: &&PathBuf| {
+            let shared_folders = path.iter().zip(self.model).take_while(|(own, other)| own == other).count();
+            (shared_folders, path.ends_with(&name))
+        };
+        self.archived.get_or_init(|| by_key(archive)).get(&loose_key(&name))?.iter().max_by_key(rank).cloned()
     }
 
     fn exists(&self, path: &Path) -> bool {

@@ -2,7 +2,7 @@
 
 use crate::formats::input::{inner_extension, unpack};
 use crate::formats::model::errors::quoted;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, limits};
 use std::collections::HashMap;
 use std::io::Cursor;
 use std::sync::Arc;
@@ -20,6 +20,7 @@ pub struct Package {
 impl Package {
     pub fn open(bytes: Vec<u8>) -> Result<Self> {
         let archive = ZipArchive::new(Cursor::new(Arc::from(bytes))).map_err(damaged)?;
+        limits::ZIP_ENTRIES.check(archive.len() as u64)?;
         let name = |entry| Some(normalized(&archive.name_for_index(entry)?.ok()?));
         let names: Vec<String> = (0..archive.len()).map(|entry| name(entry).unwrap_or_default()).collect();
         let by_name = names.iter().cloned().zip(0..).collect();
@@ -29,7 +30,8 @@ impl Package {
 
     /// The entry that holds the root layer.
     pub fn first_layer(&self) -> Result<usize> {
-        let first = self.names.iter().position(|name| is_layer(name) && !is_package(name));
+        let is_from_macos = |name: &str| file_name_key(name).starts_with("._");
+        let first = self.names.iter().position(|name| is_layer(name) && !is_package(name) && !is_from_macos(name));
         first.ok_or_else(|| Error::malformed("the package holds no USD layer"))
     }
 
